@@ -13,7 +13,7 @@ from torch.nn.functional import linear
 
 from benchmarks.report import Report
 from pacbayes_teach import datasets, nets
-from pacbayes_teach.nets import presets
+from pacbayes_teach.nets import _presets
 
 PASSES, TIMED = 150_000, 200
 
@@ -32,7 +32,7 @@ def shared_pass(network: nets.GaussianNetwork, features: torch.Tensor, y: torch.
 
 
 def compare(family: str, x: torch.Tensor, y: torch.Tensor) -> tuple[int, float, float]:
-    model = presets.RECIPES[family, "quick"].architecture(tuple(x.shape[1:]), 10)
+    model = _presets.RECIPES[family, "quick"].architecture(tuple(x.shape[1:]), 10)
     network = nets.GaussianNetwork(model, scale=0.01, shape=tuple(x.shape[1:]))
     draws, features = -(-PASSES // len(y)), torch.cat([*map(network.features, x.split(500))])
     ours = median(

@@ -11,7 +11,7 @@ from IPython.core.pylabtools import print_figure
 from matplotlib.figure import Figure
 
 from pacbayes_teach.ui import Explorer
-from pacbayes_teach.ui.picture import Picture
+from pacbayes_teach.ui._picture import Picture
 from pacbayes_teach.ui.style import course_style
 from tools import explorers
 

@@ -6,8 +6,8 @@ import pytest
 @pytest.fixture
 def brief(monkeypatch):
     """Shorter posterior training and fewer draws for `nets.certify`. The priors are unchanged."""
-    from pacbayes_teach.nets import presets
+    from pacbayes_teach.nets import _presets
 
-    for key, recipe in presets.RECIPES.items():
+    for key, recipe in _presets.RECIPES.items():
         short = replace(recipe, epochs=3 if recipe.family == "data-free" else 1, losses=20_000)
-        monkeypatch.setitem(presets.RECIPES, key, short)
+        monkeypatch.setitem(_presets.RECIPES, key, short)

@@ -53,9 +53,9 @@ def test_it_learns_and_predicts_in_the_users_own_labels(name):
 
 
 @pytest.mark.parametrize("shape", [(1, 16, 16), (3, 17, 29), (1, 64, 64)])
-@pytest.mark.parametrize("key", nets.presets.RECIPES)
+@pytest.mark.parametrize("key", nets._presets.RECIPES)
 def test_each_preset_fits_images_of_any_size(key, shape):
-    model = nets.presets.RECIPES[key].architecture(shape, 7)
+    model = nets._presets.RECIPES[key].architecture(shape, 7)
     assert model(torch.zeros(2, *shape)).shape == (2, 7)
 
 

@@ -12,7 +12,7 @@ from torch import nn
 from devices import named_devices_only, on_every_device
 from pacbayes_teach import bounds, datasets, nets
 from pacbayes_teach.divergences import kl_inverse
-from pacbayes_teach.nets import presets
+from pacbayes_teach.nets import _presets
 
 pytestmark = pytest.mark.usefixtures("brief")
 
@@ -58,7 +58,7 @@ def test_the_value_follows_from_the_ledger_and_the_ledger_from_delta():
     for delta, count in [(0.05, 1), (0.001, 1), (0.05, 999)]:
         made = nets.certify(*clouds(400), delta=delta, choices={"prior": count})
         certificate, (sample, weights) = made.certificate, made.certificate.ledger
-        grid = np.prod([len(options) for options in presets.GRIDS["dense"].values()])
+        grid = np.prod([len(options) for options in _presets.GRIDS["dense"].values()])
         assert certificate.delta == made.hold_out.delta == delta
         assert sample.choices == weights.choices == count * grid
         assert certificate.kl == made.network.exact_kl()
@@ -74,9 +74,9 @@ def test_the_value_follows_from_the_ledger_and_the_ledger_from_delta():
 
 
 def test_a_preset_cannot_leave_its_grid():
-    recipe = presets.RECIPES["dense", "quick"]
+    recipe = _presets.RECIPES["dense", "quick"]
     with pytest.raises(ValueError, match="grid"):
-        presets.Recipe("dense", {**recipe.prior, "rate": 0.123}, 1, 0.1, 10, 10)
+        _presets.Recipe("dense", {**recipe.prior, "rate": 0.123}, 1, 0.1, 10, 10)
 
 
 @pytest.mark.parametrize("kind", ["table", "images", "own model", "data-free"])
@@ -143,8 +143,8 @@ def test_random_labels_are_never_certified_even_if_the_posterior_fits_them(fract
         assert nets.certify(*coin_flips(200, seed), **settings, rng=seed).certificate.value >= 0.5
 
     # Training that ignores KL memorises. A certificate that ignored it too would be false.
-    for key, recipe in presets.RECIPES.items():
-        monkeypatch.setitem(presets.RECIPES, key, replace(recipe, epochs=20, rate=0.1))
+    for key, recipe in _presets.RECIPES.items():
+        monkeypatch.setitem(_presets.RECIPES, key, replace(recipe, epochs=20, rate=0.1))
     monkeypatch.setattr(nets.GaussianNetwork, "kl", lambda _: torch.tensor(0.0))
     made = nets.certify(*coin_flips(200), **{**settings, "prior_scale": 0.1}).certificate
     assert bounds.seeger(emp_risk=made.emp_risk, kl=0, n=made.n, delta=0.05) < 0.5 <= made.value

@@ -117,7 +117,7 @@ def test_a_front_end_that_is_too_old_or_absent(version, words, monkeypatch):
 def test_a_gpu_that_is_unused_or_fails(monkeypatch):
     import torch
 
-    from pacbayes_teach.nets import devices
+    from pacbayes_teach.nets import _tensors, devices
 
     def fail(*_):
         raise RuntimeError("no kernel image is available")
@@ -126,7 +126,7 @@ def test_a_gpu_that_is_unused_or_fails(monkeypatch):
     monkeypatch.setattr(devices, "choose_device", lambda: torch.device("cpu"))
     assert "only the CPU" in only(doctor.device, "note").text
     monkeypatch.setattr(devices, "choose_device", lambda: torch.device("cuda"))
-    monkeypatch.setattr(devices, "place", fail)
+    monkeypatch.setattr(_tensors, "place", fail)
     assert "choose the device cpu" in only(doctor.device).remedy
 
 

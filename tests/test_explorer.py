@@ -7,8 +7,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from pacbayes_teach.ui import Choice, Explorer, NewSample, Slider, outputs, round_up, still, style
-from pacbayes_teach.ui.picture import Picture
+from pacbayes_teach.ui import Choice, Explorer, NewSample, Slider, _outputs, round_up, still, style
+from pacbayes_teach.ui._picture import Picture
 from tools.explorers import sweep
 
 K = Slider("k", 1, 3, start=1)
@@ -138,7 +138,7 @@ def test_the_sweep_passes_a_sound_explorer_and_catches_faulty_ones():
 
 def test_the_widget_and_the_still_are_separate_outputs(monkeypatch):
     shown = []
-    monkeypatch.setattr(outputs, "display", lambda data, **kw: shown.append((data, kw)))
+    monkeypatch.setattr(_outputs, "display", lambda data, **kw: shown.append((data, kw)))
     Explorer(fixed, k=K)._ipython_display_()
     (view, _), (picture, options), (caption, _) = shown
     assert list(view) == ["application/vnd.jupyter.widget-view+json"]
@@ -152,7 +152,7 @@ def test_the_widget_and_the_still_are_separate_outputs(monkeypatch):
 def test_sliders_show_real_values():
     slider = Slider("δ", 1e-6, 0.5, start=0.035, log=True, zero=True)
     assert {0, 1e-6, 0.035, 0.05, 0.5} <= set(slider.options)
-    assert Slider("n", 10, 10_000, start=10_000, log=True).widget().label == "10,000"
+    assert Slider("n", 10, 10_000, start=10_000, log=True)._widget().label == "10,000"
     assert Slider("x", -0.3, 0.3, start=0, step=0.1).options == (-0.3, -0.2, -0.1, 0, 0.1, 0.2, 0.3)
     assert all(type(n) is int for n in Slider("n", 1, 50, start=1, log=True).options)
 

@@ -11,6 +11,7 @@ from torch import nn
 from devices import on_every_device
 from pacbayes_teach import bounds, nets
 from pacbayes_teach.divergences import kl_inverse
+from pacbayes_teach.nets.objectives import _smooth_error
 
 
 def seeded(seed=0, device="cpu"):
@@ -89,8 +90,8 @@ def test_both_estimates_of_the_error_are_unbiased(label):
     network, row = small_network(), np.array([0.5, -2.0, 1.0], dtype=np.float32)
     truth = np.mean(literal_outputs(network, row, 100_000).argmax(axis=1) != label)
     x, y = torch.tensor(row).repeat(100_000, 1), torch.full((100_000,), label)
-    moments = network.logit_moments(network.first_moments(x), generator := seeded())
-    assert nets.smooth_error(*moments, y, generator).mean().item() == pytest.approx(truth, abs=0.01)
+    moments = network._logit_moments(network._first_moments(x), generator := seeded())
+    assert _smooth_error(*moments, y, generator).mean().item() == pytest.approx(truth, abs=0.01)
     counted = nets.monte_carlo_risk(network, x[:700], y[:700], draws=151, rng=0)
     assert counted == pytest.approx(truth, abs=0.01)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 import torch
 
-from pacbayes_teach.ui import LivePanel, NewSample, Slider, outputs
+from pacbayes_teach.ui import LivePanel, NewSample, Slider, _outputs
 from tools.explorers import sweep_live
 
 SLOPE = Slider("slope", 1, 3, start=1)
@@ -39,7 +39,7 @@ def draw(ax, records):
 def shown(monkeypatch):
     """What reaches the notebook's outputs."""
     sent = []
-    monkeypatch.setattr(outputs, "display", lambda data, **options: sent.append(data))
+    monkeypatch.setattr(_outputs, "display", lambda data, **options: sent.append(data))
     monkeypatch.setattr(LivePanel, "_latest", {})
     monkeypatch.delenv("PACBAYES_RUN_TO_END", raising=False)
     return sent

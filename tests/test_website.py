@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from PIL import Image
 
-from pacbayes_teach.ui.outputs import still_note
+from pacbayes_teach.ui._outputs import still_note
 from tools.website.lessons import RUN_IT, adapt
 from tools.website.links import faults
 

@@ -2,7 +2,7 @@
 
 The prior is P_S(h) ∝ π(h) exp(−γ L̂(h)), exactly and not by an approximate sampler, and `kl` is
 KL(Q‖P_S). The examples are i.i.d. The base measure π, gamma and delta are fixed before the data is
-seen. The bounds then hold for every posterior at once. Write Λ = ln(2√n/δ) and r = √(Λ/(2n)).
+seen. The bounds then hold for every posterior at once. Write Λ = ln(2√n/δ) and Δ₀ = √(Λ/(2n)).
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from pacbayes_teach import _checks as check
 from pacbayes_teach._checks import Real
 from pacbayes_teach.bounds._arguments import checked, confidence_term
-from pacbayes_teach.bounds.theorem import right_end
+from pacbayes_teach.bounds._bisection import right_end
 from pacbayes_teach.concentration import gibbs_log_moment, gibbs_log_moment_printed
 from pacbayes_teach.divergences import _binary_kl
 
@@ -19,7 +19,7 @@ from pacbayes_teach.divergences import _binary_kl
 def gibbs_local_kl(
     *, emp_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike, gamma: ArrayLike
 ) -> Real:
-    """The largest p with n kl(emp_risk‖p) ≤ KL + Λ + γ (p − emp_risk + r).
+    """The largest p with n kl(emp_risk‖p) ≤ KL + Λ + γ (p − emp_risk + Δ₀).
 
     The bound to use with a Gibbs prior and a loss in [0, 1]. Fix gamma and delta beforehand. At
     γ = 0 it is `seeger`. Proved in this course, not in a refereed source.
@@ -38,14 +38,14 @@ def gibbs_local_kl(
 def gibbs_local_sqrt(
     *, emp_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike, gamma: ArrayLike
 ) -> Real:
-    """L(Q) ≤ emp_risk + γ/(4n) + √((r + γ/(4n))² + KL/(2n)).
+    """L(Q) ≤ emp_risk + γ/(4n) + √((Δ₀ + γ/(4n))² + KL/(2n)).
 
     For a Gibbs prior and a loss in [0, 1]. Fix gamma and delta beforehand. It relaxes
     `gibbs_local_kl`, on the same event. Proved in this course, not in a refereed source.
     """
     q, kl, n, delta, gamma = checked(emp_risk=emp_risk, kl=kl, n=n, delta=delta, gamma=gamma)
-    r, shift = np.sqrt(confidence_term(n, delta) / n / 2), gamma / n / 4
-    return check.result(q + shift + np.hypot(r + shift, np.sqrt(kl / n / 2)))
+    free_gap, shift = np.sqrt(confidence_term(n, delta) / n / 2), gamma / n / 4
+    return check.result(q + shift + np.hypot(free_gap + shift, np.sqrt(kl / n / 2)))
 
 
 def gibbs_privacy(

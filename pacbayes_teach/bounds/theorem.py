@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from pacbayes_teach import _checks as check
 from pacbayes_teach._checks import Array, Real
+from pacbayes_teach.bounds._bisection import right_end
 from pacbayes_teach.concentration import Comparator
 
 
@@ -71,16 +72,6 @@ def general(
         # ...and go from there to the interval's right end.
         high = right_end(lambda risk: phi(risk) <= budget, low, top)
     return check.result(np.where(inside, high, top))
-
-
-def right_end(meets: Callable[[Array], ArrayLike], low: Array, top: float) -> Array:
-    """The end of the interval around `low` on which `meets` is true, by bisection, rounded up."""
-    high = np.full(low.shape, top)
-    for _ in range(42):
-        middle = (low + high) / 2
-        inside = meets(middle)
-        low, high = np.where(inside, middle, low), np.where(inside, high, middle)
-    return np.asarray(np.minimum(high + top * 1e-12, top))
 
 
 def _evaluate(comparator: Comparator, risk: Array, emp_risk: Array) -> Array:

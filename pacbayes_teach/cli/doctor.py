@@ -161,14 +161,14 @@ def cores() -> Iterator[Finding]:
 
 def device() -> Iterator[Finding]:
     try:
-        from pacbayes_teach.nets import devices
+        from pacbayes_teach.nets import _tensors, devices
     except Exception as error:
         yield Finding("FAULT", f"torch does not load: {error}", _install("torch", again=True))
         return
     chosen = devices.choose_device()
     gpu = "Update the NVIDIA driver, and install the build of torch that pytorch.org gives for it."
     try:
-        square = devices.place([[1.0, 2.0], [3.0, 4.0]], chosen)
+        square = _tensors.place([[1.0, 2.0], [3.0, 4.0]], chosen)
         (square @ square).cpu()
     except Exception as error:
         remedy = {"cpu": _install("torch", again=True), "cuda": gpu}.get(chosen.type, "")

@@ -13,7 +13,7 @@ from pacbayes_teach.nets.certification import (
 from pacbayes_teach.nets.devices import choose_device
 from pacbayes_teach.nets.layers import GaussianLinear, GaussianNetwork
 from pacbayes_teach.nets.monte_carlo import monte_carlo_certificate, monte_carlo_risk
-from pacbayes_teach.nets.objectives import smooth_error, training_bound
+from pacbayes_teach.nets.objectives import training_bound
 from pacbayes_teach.nets.race import RaceRecord, race, train_sampled
 from pacbayes_teach.nets.training import train_posterior, train_prior
 from pacbayes_teach.nets.twins import TwinRecord, twin_runs
@@ -31,7 +31,6 @@ __all__ = [
     "monte_carlo_certificate",
     "monte_carlo_risk",
     "race",
-    "smooth_error",
     "train_posterior",
     "train_prior",
     "train_sampled",

@@ -14,10 +14,10 @@ from pacbayes_teach import _checks as check
 from pacbayes_teach._checks import Seed
 from pacbayes_teach.certificate import Charge
 from pacbayes_teach.kernels import Split, split_rows
-from pacbayes_teach.nets import _inputs, _models, presets
+from pacbayes_teach.nets import _inputs, _models, _presets
 from pacbayes_teach.nets.devices import choose_device
-from pacbayes_teach.nets.layers import checked_scale
-from pacbayes_teach.nets.objectives import Objective, checked_objective
+from pacbayes_teach.nets.layers import _checked_scale
+from pacbayes_teach.nets.objectives import Objective, _checked_objective
 
 _FEWEST_ROWS = 10
 _TUNING = "the preset's settings"
@@ -32,7 +32,7 @@ class Plan:
     encoder: _inputs.Encoder
     model: nn.Sequential
     pretrained: bool
-    recipe: presets.Recipe
+    recipe: _presets.Recipe
     scale: float
     prior_rate: float
     delta: float
@@ -90,7 +90,7 @@ def make_plan(
     scaling: _inputs.Scaling = "none" if pretrained else "standard" if learnt else "fixed"
     as_images = own is None or any(type(layer) is nn.Conv2d for layer in own)
     encoder = _inputs.Encoder(rows, split.prior_rows, scaling, channels_first=as_images)
-    recipe = presets.choose(preset, encoder.shape, learnt or pretrained)
+    recipe = _presets.choose(preset, encoder.shape, learnt or pretrained)
     if own is None or not pretrained:
         own = _models.fresh(own or (lambda: recipe.architecture(encoder.shape, len(names))), rng)
 
@@ -113,12 +113,12 @@ def make_plan(
         model=own,
         pretrained=bool(pretrained),
         recipe=recipe,
-        scale=checked_scale("prior_scale", scale),
+        scale=_checked_scale("prior_scale", scale),
         # A narrow model needs larger weights, and a pretrained one should stay near its own.
         prior_rate=recipe.prior.get("rate", 0) * (0.1 if pretrained else max(10 / widest**0.5, 1)),
         delta=delta,
         choices={_TUNING: recipe.grid_size, **(choices or {})},
-        objective=checked_objective(objective),
+        objective=_checked_objective(objective),
         device=choose_device(device),
         rng=rng,
     )

@@ -18,9 +18,9 @@ from pacbayes_teach.certificate import Certificate, Charge
 from pacbayes_teach.kernels import Split
 from pacbayes_teach.nets import _inputs, _models
 from pacbayes_teach.nets._plan import Plan, make_plan
-from pacbayes_teach.nets.devices import place, torch_generator
+from pacbayes_teach.nets._tensors import place, torch_generator
 from pacbayes_teach.nets.layers import GaussianNetwork
-from pacbayes_teach.nets.monte_carlo import count_mistakes, monte_carlo_certificate
+from pacbayes_teach.nets.monte_carlo import _count_mistakes, monte_carlo_certificate
 from pacbayes_teach.nets.objectives import Objective
 from pacbayes_teach.nets.training import train_posterior, train_prior
 
@@ -226,7 +226,7 @@ def _run(plan: Plan) -> Iterator[CertifyRecord]:
     draws, generator, mistakes = recipe.draws(n), torch_generator(plan.rng, device), 0
     for start in range(0, n, _BATCH):
         rows = slice(start, start + _BATCH)
-        for count in count_mistakes(network, features[rows], y[rows], draws, generator):
+        for count in _count_mistakes(network, features[rows], y[rows], draws, generator):
             mistakes += count
             yield record("certificate", start / n)
 

@@ -1,8 +1,6 @@
 """Where tensors live."""
 
-import numpy as np
 import torch
-from numpy.typing import ArrayLike
 
 
 def choose_device(device: str | torch.device | None = None) -> torch.device:
@@ -28,15 +26,3 @@ def choose_device(device: str | torch.device | None = None) -> torch.device:
             f"but got {device!r:.60}"
         )
     return torch.device(device)
-
-
-def place(values: ArrayLike, device: torch.device) -> torch.Tensor:
-    """A copy on the device: integers as int64, the rest as float32, since MPS has no float64."""
-    array = np.asarray(values)
-    kind = np.int64 if array.dtype.kind in "iu" else np.float32
-    return torch.as_tensor(array.astype(kind), device=device)
-
-
-def torch_generator(rng: np.random.Generator, device: torch.device) -> torch.Generator:
-    """For noise that is too plentiful to draw with NumPy and copy to the device."""
-    return torch.Generator(device).manual_seed(int(rng.integers(2**63)))

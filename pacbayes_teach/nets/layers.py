@@ -11,6 +11,7 @@ from torch.nn.functional import linear
 from pacbayes_teach import _checks as check
 from pacbayes_teach import distributions
 from pacbayes_teach.nets import _models
+from pacbayes_teach.nets._tensors import draw
 
 
 class GaussianLinear(nn.Module):
@@ -34,7 +35,7 @@ class GaussianLinear(nn.Module):
         super().__init__()
         if not isinstance(centre, nn.Linear):
             raise TypeError(f"centre must be a torch.nn.Linear, but got {centre!r:.60}")
-        self.scale, self.inputs = checked_scale("scale", scale), centre.in_features
+        self.scale, self.inputs = _checked_scale("scale", scale), centre.in_features
         parts = [centre.weight] + ([] if centre.bias is None else [centre.bias[:, None]])
         self.register_buffer("prior_mean", torch.cat(parts, dim=1).detach().float())
         self.shift = nn.Parameter(torch.zeros_like(self.prior_mean))
@@ -106,11 +107,11 @@ class GaussianNetwork(nn.Module):
     def gaussian_layers(self) -> list[GaussianLinear]:
         return [layer for layer in self.head if isinstance(layer, GaussianLinear)]
 
-    def first_moments(self, features: Tensor) -> tuple[Tensor, Tensor]:
+    def _first_moments(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """What every draw for these rows has in common."""
         return self.gaussian_layers()[0].moments(features)
 
-    def logit_moments(
+    def _logit_moments(
         self, first: tuple[Tensor, Tensor], generator: torch.Generator
     ) -> tuple[Tensor, Tensor]:
         """Draw all but the last layer. The logits are then independent Gaussians."""
@@ -126,8 +127,8 @@ class GaussianNetwork(nn.Module):
         return mean, deviation
 
     def forward(self, x: Tensor, generator: torch.Generator) -> Tensor:
-        first = self.first_moments(self.features(x))
-        return draw(*self.logit_moments(first, generator), generator)
+        first = self._first_moments(self.features(x))
+        return draw(*self._logit_moments(first, generator), generator)
 
     def kl(self) -> Tensor:
         return torch.stack([layer.kl() for layer in self.gaussian_layers()]).sum()
@@ -136,12 +137,7 @@ class GaussianNetwork(nn.Module):
         return sum(layer.exact_kl() for layer in self.gaussian_layers())
 
 
-def draw(mean: Tensor, deviation: Tensor, generator: torch.Generator) -> Tensor:
-    noise = torch.randn(mean.shape, generator=generator, device=mean.device, dtype=mean.dtype)
-    return torch.addcmul(mean, deviation, noise)
-
-
-def checked_scale(name: str, scale: float) -> float:
+def _checked_scale(name: str, scale: float) -> float:
     wanted = "a number in [1e-12, 1e6], which float32 can square"
     return check.single(
         name, check.numbers(name, scale, wanted, lambda s: (s >= 1e-12) & (s <= 1e6))

@@ -11,8 +11,8 @@ from pacbayes_teach import _checks as check
 from pacbayes_teach import bounds
 from pacbayes_teach._checks import Seed
 from pacbayes_teach.certificate import Certificate, Charge
-from pacbayes_teach.nets.devices import torch_generator
-from pacbayes_teach.nets.layers import GaussianNetwork, draw
+from pacbayes_teach.nets._tensors import draw, torch_generator
+from pacbayes_teach.nets.layers import GaussianNetwork
 
 _ROWS_AT_ONCE = 8192  # counting each draw of a row
 
@@ -31,22 +31,22 @@ def monte_carlo_risk(
     generator = torch_generator(check.generator(rng), x.device)
     mistakes = 0
     for rows in (slice(start, start + batch) for start in range(0, len(y), batch)):
-        for count in count_mistakes(network, network.features(x[rows]), y[rows], draws, generator):
+        for count in _count_mistakes(network, network.features(x[rows]), y[rows], draws, generator):
             mistakes += count
     return mistakes / (draws * len(y))
 
 
 @torch.no_grad()
-def count_mistakes(
+def _count_mistakes(
     network: GaussianNetwork, features: Tensor, y: Tensor, draws: int, generator: torch.Generator
 ) -> Iterator[int]:
     """Counts that add up to the mistakes in `draws` draws for each of these rows."""
-    mean, deviation = network.first_moments(features)
+    mean, deviation = network._first_moments(features)
     at_once = max(_ROWS_AT_ONCE // len(y), 1)
     for start in range(0, draws, at_once):
         copies = min(at_once, draws - start)
         first = mean.repeat(copies, 1), deviation.repeat(copies, 1)
-        logits = draw(*network.logit_moments(first, generator), generator)
+        logits = draw(*network._logit_moments(first, generator), generator)
         yield int((logits.argmax(dim=1) != y.repeat(copies)).sum())
 
 

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from pacbayes_teach import _checks as check
 from pacbayes_teach.divergences import _newton
-from pacbayes_teach.nets.layers import draw
+from pacbayes_teach.nets._tensors import draw
 
 Objective = Literal["seeger", "quadratic", "mcallester"]
 
@@ -26,14 +26,14 @@ def training_bound(
     if type(n) is not int or type(delta) is not float or not (n > 0 and 0 < delta < 1):
         n, delta = check.size("n", n), check.single("delta", check.open_unit("delta", delta))
     c = (kl + math.log(2 * math.sqrt(n)) - math.log(delta)) / n
-    if checked_objective(objective) == "mcallester":
+    if _checked_objective(objective) == "mcallester":
         return emp_risk + (c / 2).sqrt()
     if objective == "quadratic":
         return ((emp_risk + c / 2).sqrt() + (c / 2).sqrt()).square()
     return _kl_inverse(emp_risk.clamp(1e-6, 1 - 1e-3), c)
 
 
-def checked_objective(objective: Objective) -> Objective:
+def _checked_objective(objective: Objective) -> Objective:
     if not isinstance(objective, str) or objective not in get_args(Objective):
         raise ValueError(
             f"objective must be one of {get_args(Objective)}, but got {objective!r:.60}"
@@ -51,7 +51,7 @@ def _kl_inverse(q: Tensor, c: Tensor) -> Tensor:
     return p.clamp(max=1) + slope_in_q * (q - q.detach()) + slope_in_c * (c - c.detach())  # type: ignore[no-any-return]
 
 
-def smooth_error(
+def _smooth_error(
     mean: Tensor, deviation: Tensor, labels: Tensor, generator: torch.Generator
 ) -> Tensor:
     """For each row, an unbiased and differentiable estimate of the chance of a mistake.

@@ -14,7 +14,8 @@ from pacbayes_teach import _checks as check
 from pacbayes_teach._checks import Array, Seed
 from pacbayes_teach.datasets import Dataset
 from pacbayes_teach.nets._images import as_rows
-from pacbayes_teach.nets.devices import choose_device, place
+from pacbayes_teach.nets._tensors import place
+from pacbayes_teach.nets.devices import choose_device
 
 _BATCH, _HIDDEN, _CLASSES, _RECORD_EVERY, _SHOWN = 100, 64, 10, 20, 12
 _STEP_SIZES = (1.0, 2.0, 4.0, 8.0, 16.0)  # what `race` tries when it tunes

@@ -12,12 +12,12 @@ from torch.nn.functional import cross_entropy, pad
 from pacbayes_teach import _checks as check
 from pacbayes_teach._checks import Seed
 from pacbayes_teach.nets import _models
-from pacbayes_teach.nets.devices import place, torch_generator
-from pacbayes_teach.nets.layers import GaussianNetwork, draw
+from pacbayes_teach.nets._tensors import draw, place, torch_generator
+from pacbayes_teach.nets.layers import GaussianNetwork
 from pacbayes_teach.nets.objectives import (
     Objective,
-    checked_objective,
-    smooth_error,
+    _checked_objective,
+    _smooth_error,
     training_bound,
 )
 
@@ -95,12 +95,12 @@ def train_posterior(
     """
     rng, n = check.generator(rng), len(y)
     delta = check.single("delta", check.open_unit("delta", delta))
-    generator, objective = torch_generator(rng, features.device), checked_objective(objective)
+    generator, objective = torch_generator(rng, features.device), _checked_objective(objective)
     descent = _Descent(network.parameters(), features, y, steps, rate, batch, rng, weight_decay=0)
 
     def step(progress: float, rows: Tensor, labels: Tensor) -> tuple[Tensor, ...]:
-        moments, kl = network.logit_moments(network.first_moments(rows), generator), network.kl()
-        error = smooth_error(*moments, labels, generator).mean()
+        moments, kl = network._logit_moments(network._first_moments(rows), generator), network.kl()
+        error = _smooth_error(*moments, labels, generator).mean()
         if warm_up and progress < _WARM_UP:
             logits = draw(*moments, generator)
             loss = cross_entropy(logits, labels, ignore_index=-1, reduction="sum") / len(labels)

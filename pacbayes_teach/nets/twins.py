@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from pacbayes_teach import _checks as check
 from pacbayes_teach._checks import Array, Seed
 from pacbayes_teach.nets._images import as_rows
-from pacbayes_teach.nets.devices import choose_device, place
+from pacbayes_teach.nets._tensors import place
+from pacbayes_teach.nets.devices import choose_device
 
 _RECORD_EVERY = 50
 _MAX_WEIGHTS = 250_000_000  # 1 GB in float32

@@ -27,14 +27,14 @@ class Choice:
         if self.start not in self.options:
             raise ValueError(f"start must be one of {self.options}, but got {start!r}")
 
-    def text(self, value: Any) -> str:
+    def _text(self, value: Any) -> str:
         return str(value)
 
-    def widget(self) -> Any:
+    def _widget(self) -> Any:
         return self._build(widgets.Dropdown)
 
     def _build(self, kind: Any) -> Any:
-        options = [(self.text(option), option) for option in self.options]
+        options = [(self._text(option), option) for option in self.options]
         layout = {"width": "max-content", "max_width": "100%"}
         return kind(
             options=options,
@@ -92,10 +92,10 @@ class Slider(Choice):
         kind = int if whole else float
         super().__init__(label, map(kind, sorted(kept)), start=kind(start))
 
-    def text(self, value: float) -> str:
+    def _text(self, value: float) -> str:
         return plain(value)
 
-    def widget(self) -> Any:
+    def _widget(self) -> Any:
         return self._build(widgets.SelectionSlider)
 
 

@@ -10,10 +10,10 @@ import ipywidgets as widgets
 import numpy as np
 
 from pacbayes_teach import _checks as check
-from pacbayes_teach.ui import outputs, saving
+from pacbayes_teach.ui import _outputs, _saving
+from pacbayes_teach.ui._picture import Frame, Panels, Picture
 from pacbayes_teach.ui._snapshot import snapshot
 from pacbayes_teach.ui.controls import Choice, NewSample
-from pacbayes_teach.ui.picture import Frame, Panels, Picture
 
 
 class Explorer:
@@ -56,14 +56,14 @@ class Explorer:
         self, draw: Callable[..., object], /, *, panels: Panels = 1, **controls: Choice | NewSample
     ) -> None:
         self._picture = _picture(draw, panels, controls)
-        self.controls, self.description = controls, outputs.description(draw)
+        self.controls, self.description = controls, _outputs.description(draw)
         self.values: dict[str, Any] = {name: control.start for name, control in controls.items()}
         self.png, self.readout = b"", ""
         self.error: Exception | None = None
 
         self._inputs = {name: self._connect(name, control) for name, control in controls.items()}
-        self._screen = outputs.Screen(
-            self._inputs.values(), saver=saving.SaveMenu(draw, self._export)
+        self._screen = _outputs.Screen(
+            self._inputs.values(), saver=_saving.SaveMenu(draw, self._export)
         )
         self.widget = self._screen.widget
         self._redraw()
@@ -92,10 +92,10 @@ class Explorer:
         The readout and the settings go under the picture, unless `caption` is false. Like
         ``savefig``, this replaces a file of the same name; the widget's Save menu never does.
         """
-        return saving.save(path, lambda kind: self._export(kind, caption))
+        return _saving.save(path, lambda kind: self._export(kind, caption))
 
     def _export(self, kind: str, caption: bool = True) -> bytes:
-        settings = outputs.settings(self.controls, self.values) if caption else None
+        settings = _outputs.settings(self.controls, self.values) if caption else None
         return self._picture.export(self._arguments(), kind, settings)
 
     def _connect(self, name: str, control: Choice | NewSample) -> Any:
@@ -107,7 +107,7 @@ class Explorer:
             widget = widgets.Button(description="New sample", layout={"width": "max-content"})
             widget.on_click(lambda _: self.set(**{name: self.values[name] + 1}))
         else:
-            widget = control.widget()
+            widget = control._widget()
             widget.observe(moved, "value")
         return widget
 
@@ -123,19 +123,19 @@ class Explorer:
             self.error = None
         except Exception as error:  # in a callback, Jupyter would hide it in its log console
             self.png, self.readout, self.error = b"", "", error
-        fault = self.error and outputs.explain(self.error, self._picture.draw)
+        fault = self.error and _outputs.explain(self.error, self._picture.draw)
         message = f"The drawing function failed.\n{fault}" if fault else ""
         self._screen.show(Frame(self.png, self.readout), message)
         self._screen.saver.forget()
 
     def _ipython_display_(self) -> None:
-        note = outputs.still_note(self.controls, self.values)
+        note = _outputs.still_note(self.controls, self.values)
         self._screen.display(Frame(self.png, self.readout), self.description, note, self.error)
 
 
 def still(draw: Callable[..., object], /, *, panels: Panels = 1) -> None:
     """Show a picture that has no controls, in the style of an `Explorer`."""
-    outputs.Still(_picture(draw, panels, {}).frame({}), outputs.description(draw), "")
+    _outputs.Still(_picture(draw, panels, {}).frame({}), _outputs.description(draw), "")
 
 
 def _picture(draw: Callable[..., object], panels: Panels, controls: dict[str, Any]) -> Picture:

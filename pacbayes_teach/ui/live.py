@@ -15,10 +15,10 @@ from typing import Any, ClassVar
 import ipywidgets as widgets
 
 from pacbayes_teach import _checks as check
-from pacbayes_teach.ui import outputs, saving
+from pacbayes_teach.ui import _outputs, _saving
+from pacbayes_teach.ui._picture import Frame, Panels, Picture
 from pacbayes_teach.ui._snapshot import snapshot
 from pacbayes_teach.ui.controls import Choice
-from pacbayes_teach.ui.picture import Frame, Panels, Picture
 
 _OUT_OF_MEMORY = (
     "The device ran out of memory. Choose smaller settings or the device 'cpu', or close other "
@@ -74,11 +74,11 @@ class LivePanel:
             raise TypeError(f"train must take one argument per control: {error}") from None
         self._train: Callable[..., Any] = snapshot(train)
         self._picture = Picture(snapshot(draw), panels)
-        self.controls, self.description = controls, outputs.description(draw)
+        self.controls, self.description = controls, _outputs.description(draw)
         self._task: asyncio.Task[None] | None = None
-        self._still: outputs.Still | None = None
+        self._still: _outputs.Still | None = None
 
-        self._inputs = {name: control.widget() for name, control in controls.items()}
+        self._inputs = {name: control._widget() for name, control in controls.items()}
         for widget in self._inputs.values():
             widget.observe(lambda _: self.reset(), "value")
         actions = {"Start": self.start, "Stop": self.stop, "Reset": self.reset}
@@ -86,10 +86,10 @@ class LivePanel:
         for name, action in actions.items():
             self._buttons[name].on_click(lambda _, action=action: action())
         self._bar, self._status = widgets.FloatProgress(min=0, max=1), widgets.HTML()
-        self._screen = outputs.Screen(
+        self._screen = _outputs.Screen(
             self._inputs.values(),
             [*self._buttons.values(), self._bar, self._status],
-            saver=saving.SaveMenu(draw, self._export),
+            saver=_saving.SaveMenu(draw, self._export),
         )
         self.widget = self._screen.widget
         self.reset()
@@ -143,10 +143,10 @@ class LivePanel:
 
     def save(self, path: str | os.PathLike[str], *, caption: bool = True) -> Path:
         """Write the run so far to a file, as `Explorer.save` does."""
-        return saving.save(path, lambda kind: self._export(kind, caption))
+        return _saving.save(path, lambda kind: self._export(kind, caption))
 
     def _export(self, kind: str, caption: bool = True) -> bytes:
-        settings = outputs.settings(self.controls, self.values) if caption else None
+        settings = _outputs.settings(self.controls, self.values) if caption else None
         return self._picture.export({"records": self.records}, kind, settings)
 
     def _cancel(self) -> None:
@@ -203,7 +203,7 @@ class LivePanel:
             return ""
         if isinstance(self.error, MemoryError) or _NO_ROOM.search(str(self.error)):
             return _OUT_OF_MEMORY
-        return "The run failed.\n" + outputs.explain(self.error, self._train, self._picture.draw)
+        return "The run failed.\n" + _outputs.explain(self.error, self._train, self._picture.draw)
 
     def _report(self) -> None:
         self._buttons["Start"].disabled = self.running
@@ -227,7 +227,7 @@ class LivePanel:
         return Frame(self.png, where + self.readout)
 
     def _note(self) -> str:
-        return outputs.still_note(self.controls, self.values)
+        return _outputs.still_note(self.controls, self.values)
 
     def _ipython_display_(self) -> None:
         if os.environ.get("PACBAYES_RUN_TO_END"):

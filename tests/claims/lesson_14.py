@@ -1,7 +1,7 @@
 import numpy as np
 
 from pacbayes_teach import bounds
-from pacbayes_teach.nets import presets
+from pacbayes_teach.nets import _presets
 
 
 def claims(lesson):
@@ -24,7 +24,7 @@ def biopsies(lesson):
     made = lesson.best.certificate
     lesson.says("**n** is {:d}, and not", made.n)
     assert made.delta == 0.05
-    assert presets.RECIPES["dense", "quick"].grid_size == 4
+    assert _presets.RECIPES["dense", "quick"].grid_size == 4
     for line in made.ledger:
         lesson.says("Each line is shared {:d} ways", line.choices)
     assert made.value > lesson.forecast(2 * made.n, made.emp_risk, made.kl, 8)

@@ -11,9 +11,9 @@ import ipywidgets as widgets
 from IPython.display import DisplayHandle, display
 from PIL import Image
 
+from pacbayes_teach.ui._picture import Frame
+from pacbayes_teach.ui._saving import SaveMenu
 from pacbayes_teach.ui.controls import Choice
-from pacbayes_teach.ui.picture import Frame
-from pacbayes_teach.ui.saving import SaveMenu
 
 # The style sheet is part of the widget, so it hides the still and its caption only while the
 # widget is live. A notebook that is saved and reopened with no kernel shows them again.
@@ -91,7 +91,7 @@ def description(draw: Callable[..., object]) -> str:
 
 def settings(controls: Mapping[str, object], values: Mapping[str, Any]) -> str:
     return ", ".join(
-        f"{control.label} = {control.text(values[name])}"
+        f"{control.label} = {control._text(values[name])}"
         for name, control in controls.items()
         if isinstance(control, Choice)
     )
