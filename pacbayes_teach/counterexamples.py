@@ -73,7 +73,7 @@ def false_proposition3(
     smoothness: ArrayLike,
     initial_loss: ArrayLike,
 ) -> FalseClaim:
-    """FALSE when loss and objective differ: β_data = 2 ρ_ℓ η (ln T + 1) √(2σ E ℓ(h₀, Z))/n."""
+    """FALSE when loss and objective differ: β_data = 2 ρ_ℓ η (ln T + 1) √(2σ E ℓ(h₀, z))/n."""
     given = {"n": n, "steps": steps, "step_size": step_size, "loss_lipschitz": loss_lipschitz}
     start, sigma = (
         check.nonnegative("initial_loss", initial_loss),

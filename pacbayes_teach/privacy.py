@@ -33,8 +33,8 @@ def gibbs_epsilon(*, n: ArrayLike, gamma: ArrayLike, max_loss: ArrayLike = 1) ->
 def max_information(*, n: ArrayLike, epsilon: ArrayLike, zeta: ArrayLike) -> Real:
     """I = nε²/2 + ε √((n/2) ln(2/ζ)), for one draw W from an ε-private kernel.
 
-    With S′ an independent copy of the i.i.d. sample S, every **event** E satisfies
-    P((S, W) in E) ≤ e^I P((S′, W) in E) + ζ. Dwork et al. (2015), Theorem 20.
+    With S̃ an independent copy of the i.i.d. sample S, every **event** E satisfies
+    P((S, W) in E) ≤ e^I P((S̃, W) in E) + ζ. Dwork et al. (2015), Theorem 20.
 
     Examples
     --------

@@ -66,7 +66,7 @@ def nonconvex(
     smoothness: ArrayLike,
     max_loss: ArrayLike = 1,
 ) -> Real:
-    """β_data = (b + 1/q)/(n − 1) (2 ρ_ℓ ρ_J η)^(1/(q+1)) T^(q/(q+1)), with q = ση.
+    """β_data = (b + 1/a)/(n − 1) (2 ρ_ℓ ρ_J η)^(1/(a+1)) T^(a/(a+1)), with a = ση.
 
     Both uniform and pointwise. The loss lies in [0, b], step t has size at most η/t, and n ≥ 2.
     """
@@ -79,9 +79,9 @@ def nonconvex(
         smoothness=smoothness,
         max_loss=max_loss,
     )
-    q, power = sigma * eta, 1 / (sigma * eta + 1)
+    a, power = sigma * eta, 1 / (sigma * eta + 1)
     return check.result(
-        (b + 1 / q) / (n - 1) * (2 * loss * objective * eta) ** power * t ** (1 - power)
+        (b + 1 / a) / (n - 1) * (2 * loss * objective * eta) ** power * t ** (1 - power)
     )
 
 

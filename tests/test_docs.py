@@ -29,3 +29,11 @@ def test_the_table_of_results_names_real_functions_and_tests():
             assert callable(pkgutil.resolve_name(f"pacbayes_teach.{name}"))
         file, name = test.strip("`").split("::")
         assert f"def {name}(" in (ROOT / "tests" / file).read_text(encoding="utf-8")
+
+
+def test_no_symbol_has_two_meanings():
+    lines = (ROOT / "docs" / "notation.md").read_text(encoding="utf-8").splitlines()
+    first_column = " ".join(line.split(" | ")[0] for line in lines if line.startswith("| $"))
+    symbols = re.findall(r"\$(.+?)\$", first_column)
+    assert len(symbols) > 50
+    assert {symbol for symbol in symbols if symbols.count(symbol) > 1} == set()

@@ -16,8 +16,8 @@ from pacbayes_teach.bounds._arguments import checked, confidence_term
 from pacbayes_teach.divergences import kl_inverse
 
 
-def _budget(kl: Array, n: Array, delta: Array) -> Array:
-    """(KL + Λ)/n: how large kl(L̂(Q)‖L(Q)) may be."""
+def _radius(kl: Array, n: Array, delta: Array) -> Array:
+    """c = (KL + Λ)/n: how large kl(L̂(Q)‖L(Q)) may be."""
     return (kl + confidence_term(n, delta)) / n
 
 
@@ -33,7 +33,7 @@ def seeger(*, emp_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike
     0.1531
     """
     emp_risk, kl, n, delta = checked(emp_risk=emp_risk, kl=kl, n=n, delta=delta)
-    return kl_inverse(emp_risk, _budget(kl, n, delta))
+    return kl_inverse(emp_risk, _radius(kl, n, delta))
 
 
 def mcallester(*, emp_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Real:
@@ -48,11 +48,11 @@ def mcallester(*, emp_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: Array
     0.1779
     """
     emp_risk, kl, n, delta = checked(emp_risk=emp_risk, kl=kl, n=n, delta=delta)
-    return check.result(emp_risk + np.sqrt(_budget(kl, n, delta) / 2))
+    return check.result(emp_risk + np.sqrt(_radius(kl, n, delta) / 2))
 
 
 def quadratic(*, emp_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Real:
-    """L(Q) ≤ (√(emp_risk + c) + √c)², where c = (KL + ln(2√n/δ))/(2n).
+    """L(Q) ≤ (√(emp_risk + c/2) + √(c/2))², where c = (KL + ln(2√n/δ))/n.
 
     For i.i.d. examples and a loss in [0, 1]. Fix the prior and delta beforehand. This is
     `thiemann` at its best lam. Rivasplata, Kuzborskij, Szepesvári and Shawe-Taylor, Eq. (2).
@@ -63,8 +63,8 @@ def quadratic(*, emp_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayL
     0.1629
     """
     emp_risk, kl, n, delta = checked(emp_risk=emp_risk, kl=kl, n=n, delta=delta)
-    c = _budget(kl, n, delta) / 2
-    return check.result((np.sqrt(emp_risk + c) + np.sqrt(c)) ** 2)
+    half = _radius(kl, n, delta) / 2
+    return check.result((np.sqrt(emp_risk + half) + np.sqrt(half)) ** 2)
 
 
 def thiemann(
@@ -82,7 +82,7 @@ def thiemann(
     """
     lam = check.numbers("lam", lam, "a number in (0, 2)", lambda x: (x > 0) & (x < 2))
     emp_risk, kl, n, delta, lam = checked(emp_risk=emp_risk, kl=kl, n=n, delta=delta, lam=lam)
-    return check.result((emp_risk + _budget(kl, n, delta) / lam) / (1 - lam / 2))
+    return check.result((emp_risk + _radius(kl, n, delta) / lam) / (1 - lam / 2))
 
 
 def catoni(

@@ -1,10 +1,10 @@
 """Bounds on L(Q) whose prior is differentially private. Lesson 08 has the proofs.
 
-The examples are i.i.d., the loss lies in [0, 1], and an ε-private kernel K_S and delta are fixed
+The examples are i.i.d., the loss lies in [0, 1], and an ε-private kernel and delta are fixed
 before the data is seen. There are two ways to get a prior, and they need different theorems:
 
-- a *released* prior is built from one draw W ~ K_S and nothing else: use `dp_release`;
-- a *kernel* prior is the distribution K_S itself: use `dp_kernel`.
+- a *released* prior is built from one draw W from the kernel and nothing else: use `dp_release`;
+- a *kernel* prior is the kernel's whole distribution: use `dp_kernel`.
 """
 
 import numpy as np

@@ -27,7 +27,7 @@ EXERCISES: dict[str, Exercise] = {
             "An example never drawn has score 0, so its weight is 1.": _chance(1.5, 1, undrawn=0),
             "Each utility is multiplied by α.": _chance(0.75, 0.5),
             "B's utility is multiplied by α too.": _chance(1.5, 0.5),
-            "Draws are in proportion to the weights exp(s), not the scores s.": 1.5 / 2.5,
+            "Draws are in proportion to the weights exp(U), not the scores U.": 1.5 / 2.5,
         },
     ),
     "weight_before": Code(
@@ -50,10 +50,10 @@ EXERCISES: dict[str, Exercise] = {
     "amplitude_budget": Number(
         solution=0.25 * math.sqrt(8 * 2 / 40_000),
         mistakes={
-            "That is a. Now turn it into α.": 0.02,
-            "For a small a, the term a²/8 is the smaller one, and allows far more.": 0.25 / 20_000,
-            "α is a times 1 − τ, not a divided by it.": 0.08,
-            "α is a times 1 − τ, not a times τ.": 0.015,
+            "That is U_max. Now turn it into α.": 0.02,
+            "For a small U_max, the squared term is the smaller, and allows more.": 0.25 / 20_000,
+            "α is U_max times 1 − τ, not U_max divided by it.": 0.08,
+            "α is U_max times 1 − τ, not U_max times τ.": 0.015,
         },
     ),
     "jensen_excess": Number(
@@ -70,8 +70,8 @@ EXERCISES: dict[str, Exercise] = {
             "a": "A per-step KL averages over the draw. Can the actual draw cost more than that?",
             "b": "Did the use of concavity need an average over runs?",
             "c": "Did counting the uses of each utility need an average over runs?",
-            "d": "Hoeffding's lemma bounds an average. What can one draw cost when a is small?",
-            "e": "How large can one term of the log-ratio be, when all scores lie in [0, a]?",
+            "d": "Hoeffding's lemma bounds an average. What can one draw cost when α is small?",
+            "e": "How large can one term of the log-ratio be, when all scores lie in [0, U_max]?",
         },
     ),
 }

@@ -31,11 +31,11 @@ EXERCISES: dict[str, Exercise] = {
     "shared_correlation": Code(
         solution=lambda s, a, b: _cosine(s * a, s * b),
         cases=[
-            {"s": np.array([1.0, 2.0]), "a": np.array([1.0, 1.0]), "b": np.array([2.0, -1.0])},
+            {"s": np.array([1.0, 2.0]), "x1": np.array([1.0, 1.0]), "x2": np.array([2.0, -1.0])},
             {
                 "s": np.array([0.1, 0.3, 0.2]),
-                "a": np.array([1.0, 0.5, 0.0]),
-                "b": np.array([0.9, 0.6, 0.2]),
+                "x1": np.array([1.0, 0.5, 0.0]),
+                "x2": np.array([0.9, 0.6, 0.2]),
             },
         ],
         mistakes={

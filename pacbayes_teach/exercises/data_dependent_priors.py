@@ -43,7 +43,7 @@ EXERCISES: dict[str, Exercise] = {
             {"margin": 0.3, "n": 500, "delta": 0.01},
         ],
         mistakes={
-            "Part of the margin is used up by r.": lambda margin, n, delta: 2 * n * margin,
+            "Part of the margin is used up by Δ₀.": lambda margin, n, delta: 2 * n * margin,
             "The term is γ/(2n), not γ/n.": lambda margin, n, delta: (
                 n * (margin - _radius(n, delta))
             ),
@@ -66,7 +66,7 @@ EXERCISES: dict[str, Exercise] = {
         tolerance=1e-5,
         mistakes={
             "A prior's γ is not free: share δ among the values.": _best,
-            "Adding ln g to KL pays too little, because δ also enters r. Pass δ/g.": (
+            "Adding ln g to KL pays too little, because δ also enters Δ₀. Pass δ/g.": (
                 lambda fits, gammas, n, delta: _best(fits, gammas, n, delta, np.log(len(gammas)))
             ),
             "Seeger's bound does not cover a prior that saw the data.": (

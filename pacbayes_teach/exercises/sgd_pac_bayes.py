@@ -65,12 +65,12 @@ EXERCISES: dict[str, Exercise] = {
         solution=64 / (_ROOM / math.log(40) - 81e-5),
         mistakes={
             "The grid makes it ln(2/δ), not ln(1/δ).": 64 / (_ROOM / math.log(20) - 81e-5),
-            "The term (b + 4c)²/n uses up part of V.": 64 / (_ROOM / math.log(40)),
-            "The term in T is 16c²/T: β_path is 2c/T, and it moves the gap twice over.": (
+            "The term (b + 4β₀)²/n uses up part of V.": 64 / (_ROOM / math.log(40)),
+            "The term in T is 16β₀²/T: β_path is 2β₀/T, and it moves the gap twice over.": (
                 16 / (_ROOM / math.log(40) - 81e-5)
             ),
             "There is a factor of 2 under the root.": 64 / (2 * _ROOM / math.log(40) - 81e-5),
-            "The leading term 2c/n uses up part of the 0.1.": 64 / (0.005 / math.log(40) - 81e-5),
+            "The leading term 2β₀/n uses up part of the 0.1.": 64 / (0.005 / math.log(40) - 81e-5),
         },
         tolerance=0.001,
     ),
@@ -101,7 +101,7 @@ EXERCISES: dict[str, Exercise] = {
                 by_fit=True
             ),
             "That bounds a gap. Add each run's empirical risk first.": _best_run(add_fit=False),
-            "A negative log-ratio earns no discount: use max(r, 0).": _best_run(discount=True),
+            "A negative log-ratio earns no discount: use max(ln R, 0).": _best_run(discount=True),
         },
     ),
     "which_sgd_bound": Select(

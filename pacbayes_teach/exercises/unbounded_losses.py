@@ -35,7 +35,7 @@ EXERCISES: dict[str, Exercise] = {
         solution=lambda p, q, m, n, lam: gibbs(p, q + lam * m / 2, n * lam),
         cases=[{**_THREE, "n": n, "lam": lam} for n, lam in [(50, 0.1), (400, 0.02)]],
         mistakes={
-            "That is best for the bound with m₂. In the refined one, the moment depends on Q.": (
+            "That is best for the plain bound. In the refined one, the moment depends on Q.": (
                 lambda p, q, m, n, lam: gibbs(p, q, n * lam)
             ),
             "The moment enters with λ/2.": lambda p, q, m, n, lam: gibbs(p, q + lam * m, n * lam),

@@ -54,7 +54,7 @@ class FiniteProblem:
 
     @property
     def second_moment(self) -> Array:
-        """E ℓ(h, Z)² for every hypothesis."""
+        """E ℓ(h, z)² for every hypothesis."""
         return self.losses**2 @ self.probabilities
 
     def sample(self, n: int, rng: Seed) -> Sample:

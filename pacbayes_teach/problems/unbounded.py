@@ -1,4 +1,4 @@
-"""Problems whose loss has no upper limit. Each also knows E ℓ(h, Z)², as `second_moment`."""
+"""Problems whose loss has no upper limit. Each also knows E ℓ(h, z)², as `second_moment`."""
 
 from dataclasses import dataclass
 

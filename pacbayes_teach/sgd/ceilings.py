@@ -51,7 +51,7 @@ def kl_ceiling_worst(
     batch: ArrayLike = 1,
     max_utility: ArrayLike = 1,
 ) -> Real:
-    """batch (T − 1) min(a, a²/8), where a = α max_utility/(1 − τ). It needs no run.
+    """batch (T − 1) min(U, U²/8), where U = α max_utility/(1 − τ). It needs no run.
 
     It is a ceiling on KL, and **not** on one run's log-ratio. Proved in this course.
 
@@ -67,5 +67,5 @@ def kl_ceiling_worst(
         batch=check.whole("batch", batch),
         max_utility=check.nonnegative("max_utility", max_utility),
     )
-    a = alpha * most / (1 - tau) * (t > 1)
-    return check.result(batch * (t - 1) * np.minimum(a, a * a / 8))
+    top = alpha * most / (1 - tau) * (t > 1)
+    return check.result(batch * (t - 1) * np.minimum(top, top * top / 8))

@@ -12,8 +12,8 @@ from pacbayes_teach.sgd.tree import SumTree
 class AdaptiveSampler:
     """Draws examples by weight, and keeps the books that a certificate needs.
 
-    All weights start at 1. After training on example i, `reward` it with a utility u in [0, 1]:
-    ln w_i ← tau ln w_i + alpha u.
+    Example i has weight exp(U_i), and each score U_i starts at 0. After training on an example,
+    `reward` it with a utility u in [0, 1]: U_i ← tau U_i + alpha u.
 
     Attributes
     ----------

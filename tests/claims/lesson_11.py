@@ -98,10 +98,10 @@ def calculator(lesson):
         assert np.all(corner["KL bound"] > corner["largest true gap"])
 
     steps = 10.0 ** np.arange(3, 9)
-    fixed = lesson.strong_gap(20, 100_000, steps, 0.05, lesson.c)
+    fixed = lesson.strong_gap(20, 100_000, steps, 0.05, lesson.beta0)
     assert np.all(np.diff(fixed) < 0)
     assert fixed[-1] > 0.99 * fixed[-2]
-    tilted = lesson.strong_gap(5e-5 * steps, 100_000, steps, 0.05, lesson.c)
+    tilted = lesson.strong_gap(5e-5 * steps, 100_000, steps, 0.05, lesson.beta0)
     assert tilted[-1] > tilted[-2] > tilted[-3]
 
 

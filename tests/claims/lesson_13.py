@@ -56,7 +56,7 @@ def miscounted(lesson):
 
 
 def by_hand(lesson):
-    weights = sum(layer.d.numel() for layer in lesson.network[::2])
+    weights = sum(layer.shift.numel() for layer in lesson.network[::2])
     lesson.says("100 hidden units and {:,} weights", weights)
     lesson.says("Our data are {:,} handwritten", lesson.n)
     assert round(weights / lesson.n) == 5
