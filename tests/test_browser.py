@@ -53,6 +53,7 @@ def test_run_drag_save_and_reopen(tmp_path):
             live = explorer.locator("img")
             expect_picture(live)
             expect(page.locator(STILL)).to_be_hidden()
+            assert explorer.evaluate("box => box.scrollWidth <= box.clientWidth")
 
             before, source = live.screenshot(), live.get_attribute("src")
             track = explorer.locator(".noUi-base")

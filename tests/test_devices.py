@@ -4,7 +4,7 @@ import torch
 
 from devices import DEVICES, UnnamedDevice, named_devices_only, on_every_device
 from pacbayes_teach.nets import choose_device
-from pacbayes_teach.nets.devices import place
+from pacbayes_teach.nets._tensors import place
 
 MISTAKES = {
     "product": lambda x: x @ torch.ones(3),

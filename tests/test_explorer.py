@@ -184,3 +184,14 @@ def test_bad_input(make, words):
 def test_each_kind_of_curve_has_its_own_look():
     looks = [look for name, look in style._LOOKS.items() if name != "exact"]  # truth is black
     assert len(set(looks)) == len(looks)
+
+
+def test_one_marked_point_stays_out_of_the_legend():
+    def draw(ax, k):
+        ax.plot([0, k], "o--", color="red", markevery=[1], label="one")
+        ax.plot([k, 0], "o", label="all")
+
+    (legend,) = Explorer(draw, k=K)._picture._canvas.figure.legends
+    keys = [(key.get_marker(), key.get_linestyle()) for key in legend.legend_handles]
+    assert keys == [("none", "--"), ("o", "None")]
+    assert legend.legend_handles[0].get_color() == "red"

@@ -25,6 +25,7 @@ _CSS = f"""<style>
 .pacbayes-explorer .widget-readout {{ min-width: 5.5em; text-align: left; }}
 .pacbayes-explorer .widget-html-content {{ line-height: 1.5; font-variant-numeric: tabular-nums; }}
 .pacbayes-explorer .widget-image {{ align-self: flex-start; max-width: 100%; height: auto; }}
+.pacbayes-explorer .widget-image {{ margin: 2px 0; }} /* side margins would force a scrollbar */
 .pacbayes-explorer .pacbayes-save {{ flex: none; width: 62px; height: 22px; margin: 2px 0; }}
 .pacbayes-explorer .pacbayes-save select {{ font-size: 12px; color: var(--jp-ui-font-color2); }}
 .pacbayes-explorer .pacbayes-saved {{ height: auto; white-space: normal; font-size: 13px; }}

@@ -90,7 +90,8 @@ class Picture:
                 _write_out_ticks(axis)
         if entries := _legend_entries(figure):
             columns = _columns(list(entries), characters=9.3 * figure.get_figwidth())
-            figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+            keys = [_key(handle) for handle in entries.values()]
+            figure.legend(keys, entries, loc="outside lower center", ncols=columns)
         return readout
 
     def _call(self, values: Mapping[str, Any]) -> str:
@@ -183,6 +184,16 @@ def _legend_entries(figure: Figure) -> dict[str, Artist]:
         for handle, label in zip(*ax.get_legend_handles_labels(), strict=True):
             entries.setdefault(label, handle)
     return entries
+
+
+def _key(handle: Artist) -> Artist:
+    """A curve with one marked point gets a key without the marker, which would hide its dashes."""
+    if not isinstance(handle, Line2D) or handle.get_markevery() is None:
+        return handle
+    key = Line2D([], [])
+    key.update_from(handle)
+    key.set_marker("none")
+    return key
 
 
 def _columns(labels: list[str], characters: float) -> int:

@@ -53,7 +53,7 @@ _LOOKS: dict[str, tuple[str, object]] = {
     "localised kl": (_GREEN, _LONG_DASH),
     "Corollary 8": (_PINK, "-"),
     "Eq. (3)": (_ORANGE, ":"),
-    "released prior": (_SKY, "-."),
+    "released prior": (_ORANGE, "-."),
     "kernel prior": (_INDIGO, "-."),
     "crude": (_OLIVE, ":"),
     # Unbounded losses
