@@ -114,11 +114,12 @@ class Certificate:
         return text
 
     def _rows(self) -> list[tuple[str, str]]:
+        price = ("log-ratio" if self.covers in ("draw", "run") else "KL", f"{self.kl:.4g} nats")
         return [
             ("bound", self.bound),
             ("loss", self.loss),
             ("empirical risk", f"{self.emp_risk:.4g}"),
-            ("log-ratio" if self.covers in ("draw", "run") else "KL", f"{self.kl:.4g} nats"),
+            *([] if self.covers == "hypothesis" and not self.kl else [price]),
             ("n", f"{int(self.n):,}"),
             ("prior", self.prior),
             ("assumes", "; ".join(self.assumptions)),

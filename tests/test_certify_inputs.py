@@ -79,6 +79,28 @@ def test_predictions():
         made.predict(X)
 
 
+def test_labels_outside_the_classes_get_a_warning_and_count_as_mistakes():
+    with pytest.warns(UserWarning, match="50 of the labels in y, such as 7") as caught:
+        made = nets.certify(X, np.where(np.arange(200) < 50, 7, Y), **FREE)
+    assert caught[0].filename == __file__
+    assert made.certificate.emp_risk >= 50 / 200
+
+
+def test_common_refusals_say_what_to_do():
+    for x in (FRAME.assign(a=np.nan), X * [1, np.nan, 1]):
+        with pytest.raises(ValueError, match="Fill gaps with a constant"):
+            nets.certify(x, Y)
+    with pytest.raises(ValueError, match=r"text in \['kind'\].*model=None"):
+        nets.certify(FRAME[["a", "kind"]], Y, model=nn.Sequential(nn.Linear(2, 2)))
+
+
+def test_the_hold_out_record_has_no_kl_and_no_gaussian():
+    made = nets.certify(X, Y)
+    for word in ("  KL ", "Gaussian"):
+        assert word in repr(made.certificate)
+        assert word not in repr(made.hold_out)
+
+
 def test_the_progress_bar(monkeypatch, capsys):
     monkeypatch.delenv("PACBAYES_RUN_TO_END")
     nets.certify(X, Y, progress=False)

@@ -38,6 +38,7 @@ def same(a, b):
     return a.keys() == b.keys() and all(a[key].equal(b[key]) for key in a)
 
 
+@pytest.mark.filterwarnings("ignore:.*not among the classes")
 def test_n_and_the_empirical_risk_are_those_of_the_bound_rows():
     x, y = clouds(6000)
     first = nets.certify(x, y, prior_fraction=0.7)
@@ -80,6 +81,7 @@ def test_a_preset_cannot_leave_its_grid():
 
 
 @pytest.mark.parametrize("kind", ["table", "images", "own model", "data-free"])
+@pytest.mark.filterwarnings("ignore:.*not among the classes")
 def test_nothing_in_the_bound_rows_reaches_the_split_or_the_prior(kind):
     rng = np.random.default_rng(0)
     shape = {"images": (1, 16, 16), "own model": (1, 4, 4)}.get(kind, (3,))

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 _LARGEST, _CLIP, _MOST_CATEGORIES, _CHUNK = 1e30, 100.0, 50, 2000
+_FILL = ". Fill gaps with a constant fixed beforehand: a mean would have seen the bound rows"
 
 Scaling = Literal["standard", "fixed", "none"]
 
@@ -30,7 +31,7 @@ def read_rows(x: Any, columns: tuple[Any, ...] | None = None) -> Rows:
             raise ValueError(f"x lacks the columns {lost}")
         x = x if columns is None else x[list(columns)]
         if len(gaps := x.columns[x.isna().any()]):
-            raise ValueError(f"x has missing values (NaN) in the columns {list(gaps)}")
+            raise ValueError(f"x has missing values (NaN) in the columns {list(gaps)}{_FILL}")
         if len(dates := x.select_dtypes(["datetime", "datetimetz", "timedelta"]).columns):
             raise TypeError(f"x has times in the columns {list(dates)}; turn them into numbers")
         x, columns = x.infer_objects(), tuple(x.columns)
@@ -53,6 +54,7 @@ def read_rows(x: Any, columns: tuple[Any, ...] | None = None) -> Rows:
             value = str(numbers[start:][where]).replace("nan", "NaN")
             raise ValueError(
                 f"x must be finite and below 1e30, but row {start + where[0]} has {value}"
+                + _FILL * (value == "NaN")
             )
     return Rows(numbers, columns, text)
 

@@ -1,6 +1,7 @@
 """All that `certify` settles before it trains, so that bad input is refused at once."""
 
 import math
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -41,11 +42,14 @@ class Plan:
     device: torch.device
     rng: np.random.Generator
 
-    def describe_prior(self) -> str:
+    def describe_centre(self) -> str:
         start = "pretrained" if self.pretrained else "random"
         count = len(self.split.prior_rows)
         training = f"and then trained on {count:,} other rows" if count else "and not trained"
-        return f"Gaussian with scale {self.scale:.3g}, around weights that were {start} {training}"
+        return f"weights that were {start} {training}"
+
+    def describe_prior(self) -> str:
+        return f"Gaussian with scale {self.scale:.3g}, around {self.describe_centre()}"
 
     def assumptions(self) -> tuple[str, ...]:
         weights = "as you declared, the pretrained weights saw none of the rows"
@@ -94,7 +98,7 @@ def make_plan(
     if own is None or not pretrained:
         own = _models.fresh(own or (lambda: recipe.architecture(encoder.shape, len(names))), rng)
 
-    outputs = _models.trace(list(own), encoder.shape)[-1][0]
+    outputs = _outputs(own, encoder.shape, rows)
     if max(outputs, 2) != len(names):
         raise ValueError(
             f"model has {outputs} outputs, but there are {len(names)} classes: {names.tolist()}. "
@@ -104,9 +108,16 @@ def make_plan(
         raise ValueError("model has nothing left to train, so use prior_fraction=0")
     widest = max(layer.in_features for layer in own if isinstance(layer, nn.Linear))
     scale = recipe.prior["noise"] / math.sqrt(widest) if prior_scale is None else prior_scale
+    numbers = _inputs.class_numbers(labels, names)
+    if (strays := labels[numbers < 0]).size:
+        warnings.warn(
+            f"{strays.size:,} of the labels in y, such as {strays.tolist()[0]!r}, are not among "
+            "the classes, so they count as mistakes. To predict them, list them in classes",
+            stacklevel=4,
+        )
     return Plan(
         rows=rows,
-        labels=_inputs.class_numbers(labels, names),
+        labels=numbers,
         classes=names,
         split=split,
         encoder=encoder,
@@ -122,6 +133,18 @@ def make_plan(
         device=choose_device(device),
         rng=rng,
     )
+
+
+def _outputs(model: nn.Sequential, shape: tuple[int, ...], rows: _inputs.Rows) -> int:
+    try:
+        return _models.trace(list(model), shape)[-1][0]
+    except ValueError as error:
+        if not rows.text:
+            raise
+        raise ValueError(
+            f"{error}. The text in {list(rows.text)} becomes one input for each common value; "
+            "pass model=None to get a network of the right width"
+        ) from error
 
 
 def _split(count: int, prior_fraction: float, rng: np.random.Generator) -> Split:

@@ -120,7 +120,7 @@ def certify(
         Keep the weights of `model`, and do not scale `x`. You declare that they saw no row of `x`.
     classes
         The labels that may be predicted, in the order of the model's outputs. By default, those in
-        the prior's rows, sorted. Any other label counts as a mistake.
+        the prior's rows, sorted. Any other label counts as a mistake, with a warning.
     prior_fraction
         The share of rows, picked at random, that train the prior. 0 needs `classes`.
     delta
@@ -265,6 +265,7 @@ def _hold_out(beside: Certificate, errors: int, plan: Plan) -> Certificate:
         loss="0/1",
         emp_risk=errors / beside.n,
         kl=0.0,
+        prior=f"none is needed for {plan.describe_centre()}",
         ledger=(charge,),
     )
 
