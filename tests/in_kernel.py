@@ -81,7 +81,8 @@ class Lesson:
         explorer.set(**{**{k: c.start for k, c in explorer.controls.items()}, **settings})
         assert explorer.error is None, explorer.error
         lines = [line for ax in explorer._picture._axes for line in ax.lines]
-        return {line.get_label(): line.get_xydata()[:, 1] for line in lines}
+        labelled = [line for line in lines if not line.get_label().startswith("_")]
+        return {line.get_label(): line.get_xydata()[:, 1] for line in labelled}
 
     def live_records(self, name):
         """The records of a live panel's finished run, by the name of its drawing function."""

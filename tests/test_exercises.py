@@ -103,6 +103,14 @@ def test_only_the_right_letters_pass():
     assert [s for s in subsets if check("meaning_of_delta", s)] == ["ad"]
 
 
+def test_climbing_the_tree_may_not_add_up_the_leaves():
+    for slow in (
+        lambda tree, i: sum(tree[len(tree) // 2 :][:i]),
+        lambda tree, i: sum(tree[len(tree) // 2 + k] for k in range(i)),
+    ):
+        assert "The values are right, but" in repr(check("weight_before", slow))
+
+
 def test_no_case_expects_nan():
     for exercise in _EXERCISES.values():
         if isinstance(exercise, Code):

@@ -1,9 +1,11 @@
 """Checks for lesson 12."""
 
+import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from pacbayes_teach.exercises.checker import Code, Exercise, Number, Select
+from pacbayes_teach.exercises.checker import Code, Exercise, Feedback, Number, Select
 
 
 def _chance(score: float, rival: float, undrawn: int = 2) -> float:
@@ -12,6 +14,44 @@ def _chance(score: float, rival: float, undrawn: int = 2) -> float:
 
 def _leaves(tree: Sequence[float]) -> Sequence[float]:
     return tree[len(tree) // 2 :]
+
+
+def _weight_before(tree: Sequence[float], i: int) -> float:
+    path = [(len(tree) // 2 + i) >> up for up in range(len(tree).bit_length() - 2)]
+    return sum(tree[k - 1] for k in path if k % 2)
+
+
+class _Watched(list[float]):
+    """A list that counts how many of its entries are read."""
+
+    reads = 0
+
+    def __getitem__(self, key: Any) -> Any:
+        found = super().__getitem__(key)
+        self.reads += len(found) if isinstance(key, slice) else 1
+        return found
+
+    def __iter__(self) -> Iterator[float]:
+        self.reads += len(self)
+        return super().__iter__()
+
+
+class _Climb(Code):
+    """A function of a tree and a leaf, which must be right and must also read few nodes."""
+
+    def judge(self, answer: Any) -> Feedback:
+        if not (verdict := super().judge(answer)):
+            return verdict
+        tree = _Watched([0.0, *(1024.0 / 2 ** (k.bit_length() - 1) for k in range(1, 2048))])
+        with contextlib.suppress(Exception):
+            answer(tree, 1000)
+        if tree.reads <= 100:
+            return verdict
+        return Feedback(
+            "incorrect",
+            f"The values are right, but with 1,024 leaves it reads {tree.reads:,} nodes. "
+            "The inner nodes already hold the sums that you need, one or none in each row.",
+        )
 
 
 _TREE = [0.0, 41.0, 11.0, 30.0, 4.0, 7.0, 14.0, 16.0, 3.0, 1.0, 5.0, 2.0, 6.0, 8.0, 9.0, 7.0]
@@ -30,8 +70,8 @@ EXERCISES: dict[str, Exercise] = {
             "Draws are in proportion to the weights exp(U), not the scores U.": 1.5 / 2.5,
         },
     ),
-    "weight_before": Code(
-        solution=lambda tree, i: sum(_leaves(tree)[:i]),
+    "weight_before": _Climb(
+        solution=_weight_before,
         cases=[
             {"tree": [0.0, 10.0, 3.0, 7.0, 1.0, 2.0, 3.0, 4.0], "i": 2},
             *({"tree": _TREE, "i": i} for i in (0, 3, 5, 7)),
@@ -45,7 +85,6 @@ EXERCISES: dict[str, Exercise] = {
                 lambda tree, i: tree[1] - _leaves(tree)[i]
             ),
         },
-        remark="Only the values were checked. Count for yourself how many nodes it reads.",
     ),
     "amplitude_budget": Number(
         solution=0.25 * math.sqrt(8 * 2 / 40_000),

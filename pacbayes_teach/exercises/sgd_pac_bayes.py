@@ -77,7 +77,7 @@ EXERCISES: dict[str, Exercise] = {
     "uniform_run_gap": Number(
         solution=0.001 + math.sqrt(0.002 * math.log(20) / 2),
         mistakes={
-            "That is the single-run bound, which pays for a whole grid.": (
+            "That is the single-run bound. One well-chosen κ more than halves its root.": (
                 0.001 + math.sqrt(2 * 0.002 * math.log(40))
             ),
             "With one κ there is no need to share δ.": 0.001 + math.sqrt(0.002 * math.log(40) / 2),

@@ -27,7 +27,8 @@ def claims(lesson):
     fails = lesson.failure_probabilities(100, 0.05, 0.1)
     says("probability {:.3f}, *kl* with {:.4f}", fails["test-set bound"], fails["kl"])
     assert fails["Hoeffding"] == 0
-    assert 2 < np.sqrt(np.log(1e6) / np.log(20)) < 2.2
+    margins = [lesson.readout("draw_bounds", delta=delta)[-1] for delta in (0.05, 1e-6)]
+    assert 2 < margins[1] / margins[0] < 2.2
 
     sizes = np.geomspace(10, 2000, 40).round().astype(int)
     errors = np.cumsum(np.random.default_rng(0).random((4000, 2000)) < 0.1, axis=1)[:, sizes - 1]
@@ -40,6 +41,6 @@ def claims(lesson):
         lesson.clip_failure(5000, 10, 0.05, counted=5000),
     )
     for n in (100, 1000, 5000):
-        for delta in (0.001, 0.05, 0.5):
+        for delta in (0.001, 0.05, 0.2):
             assert (lesson.curves("draw_clips", n=n, delta=delta)["counting clips"] < delta).all()
     assert np.isclose(bounds.hold_out(errors=0, n=300, delta=0.05), 1 - 0.05 ** (1 / 300))

@@ -10,7 +10,7 @@ def claims(lesson):
     assert lesson.readout("draw_slack", **{f"w{i + 1}": w for i, w in enumerate(weights)})[-1] == 0
     assert abs(lesson.donsker_varadhan(lesson.reverse, prior, gap, 1000) - 0.4) < 0.005
 
-    _, kl, chi_squared, _ = lesson.readout("draw_currencies")
+    *_, kl, _, chi_squared = lesson.readout("draw_currencies")
     says("KL is {:.1f} but χ² is about {:,.0f}", kl, round(chi_squared, -3))
     light = lesson.curves("draw_currencies")
     order = [light[name][-1] for name in ("true average", "Donsker-Varadhan", "Rényi", "χ²")]
@@ -21,6 +21,11 @@ def claims(lesson):
         for name in ("Donsker-Varadhan", "Rényi", "χ²"):
             assert (drawn[name] >= drawn["true average"] * (1 - 1e-9)).all()
 
+    spent = lesson.kl(np.array([lesson.tilt(prior, gap, g) for g in np.arange(200)]), prior)
+    assert (np.diff(spent[:100]) > 0).all()
+    assert np.allclose(spent[[0, -1]], [0, np.log(10)])
+
+    assert lesson.kl(0.5 * prior[:3] / 0.9, prior[:3] / 0.9) < 0
     drawn = lesson.curves("draw_support")
     assert np.isinf(drawn["Donsker-Varadhan"]).all()
     assert (drawn["term dropped"] < drawn["true average"]).all()

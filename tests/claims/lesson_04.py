@@ -23,7 +23,9 @@ def claims(lesson):
     assert bound.min() == bound[0] > bound.max() - 0.02
 
     assert np.diff(lesson.peeking_accounts(20, 0.5, np.array([0, 300]))[2]) < 0
-    assert lesson.kappa_for(300, 0.05) < 100
+    assert np.diff(lesson.curves("draw_accounts", delta=0.5)["their sum"][[0, -1]]) < -0.1
+    assert lesson.readout("draw_one_draw")[0] < 100
+    assert lesson.curves("draw_one_draw", gamma=500)["one-draw bound"].min() < 0
     chance, (cheat, _), _ = lesson.cheat_and_honest(100, 0.05, np.array([0.0005, 0.001]))
     assert (cheat[0] < 0.5) @ chance < 0.05 < (cheat[1] < 0.5) @ chance
     assert round(1 / lesson.readout("draw_swap", w=0.01)[1]) == 3

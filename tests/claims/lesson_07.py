@@ -72,6 +72,8 @@ def claims(lesson):
 
     drawn = lesson.curves("draw_gibbs")
     below = {name for name, curve in drawn.items() if (curve < drawn["Seeger"]).any()}
+    assert drawn["Gibbs linear"][0] < min(drawn["Seeger"][0], drawn["localised kl"][0])
+    assert drawn["true risk"][0] > 0.4
     assert below == {"localised kl", "Gibbs linear", "true risk"}
 
     def outright(n):

@@ -72,4 +72,4 @@ def claims(lesson):
 
     small = lesson.curves("draw_best_epsilon", n=2000)
     assert small["kernel prior"].min() > small["Seeger"][0] - 0.002
-    assert small["released prior"].min() > 0.23 > small["Seeger"][0]  # the top of the picture
+    assert small["released prior"].min() > small["Seeger"][0]

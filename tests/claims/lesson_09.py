@@ -6,6 +6,8 @@ from pacbayes_teach import bounds
 def claims(lesson):
     assert round(10 * 0.999**100) == 9
     lesson.says("certifies {:.3f}", lesson.second_moment_bound(0, 0, 100, 0.05, 0.1, 0), up=True)
+    honest = [lesson.second_moment_bound(0, 0, 100, 0.05, lam, 1000) for lam in (0.1, lesson.lam)]
+    lesson.says("honest {:.1f} is far above the {:.2f}", *honest, up=True)
     plugged_in = lesson.second_moment_bound(lesson.fit, 0, 100, 0.05, 0.1, 1000 * lesson.fit)
     assert round(10 * lesson.chance[plugged_in < 1].sum()) == 9
     rescaled = 0.01 * bounds.seeger(emp_risk=1, kl=0, n=100, delta=0.05)
@@ -14,9 +16,9 @@ def claims(lesson):
     gains = {}
     for name in lesson.problems:
         drawn = lesson.curves("draw_losses", loss=name)
-        assert (drawn["second moment"] >= drawn["refined"]).all()
+        assert (drawn["worst moment"] >= drawn["refined"]).all()
         assert (drawn["refined"] > drawn["true risk"]).all()
-        gains[name] = drawn["second moment"].min() - drawn["refined"].min()
+        gains[name] = drawn["worst moment"].min() - drawn["refined"].min()
     assert gains["cross-entropy"] > gains["square loss"] > 0.1 > 0.02 > gains["heavy tail"]
     forecasts = lesson.problems["cross-entropy"]
     assert (

@@ -32,6 +32,8 @@ def ring(lesson):
         return lesson.readout("draw_ring", eta=eta, mu=mu)[0]
 
     assert factor(1.0, 0.3) < factor(0.5, 0.3) < factor(2.0, 0.3) == 1 < factor(2.05, 0.3)
+    etas = np.linspace(0, 2.5, 2501)
+    assert abs(etas[lesson.stretch(etas, 0.3, 1).argmin()] - 2 / 1.3) < 0.001
     assert factor(0.5, 0.0) == 1 < factor(0.1, -0.1)
     for eta, mu in itertools.product([0.1, 0.9, 1.7, 2.4], [-1, 0, 0.3, 1]):
         norm = np.linalg.norm(np.eye(2) - eta * np.diag([mu, 1]), ord=2)
@@ -135,3 +137,4 @@ def networks(lesson):
     assert slow.loss_gap.size >= 200
     assert slow.loss_gap.mean() < 0.1
     assert constant.loss_gap.mean() > 0.9
+    assert constant.train_loss.mean() < slow.train_loss.mean() < 0.3

@@ -93,6 +93,9 @@ def calculator(lesson):
     strict = lesson.curves("draw_calculator", delta=0.001)
     chi2 = strict["χ², at best"]
     assert np.all(chi2 > 4 * strict["strongly convex"][: chi2.size])
+    short = lesson.curves("draw_calculator", steps=1000)
+    wins = short["χ², at best"] < short["strongly convex"][: chi2.size]
+    assert 2 < np.union1d(np.geomspace(0.1, 10_000, 50), 20)[wins.argmin()] < 6
     for n, steps in itertools.product((1000, 1_000_000), repeat=2):
         corner = lesson.curves("draw_calculator", n=n, steps=steps, delta=0.5)
         assert np.all(corner["KL bound"] > corner["largest true gap"])
@@ -114,6 +117,11 @@ def real_run(lesson):
     says("*true ramp risk* of {:.3f}", lesson.ramp[-1])
     says("is only {:.3f}", lesson.mistakes[-1])
     says("1/\\omega = {:.0f}", 1 / 0.025)
+    says("\\rho_J \\approx {:.2f}", lesson.rho)
+    says("\\rho_J/\\mu \\approx {:.2f}", lesson.rho / 10)
+    assert 0.025 < np.linalg.norm(lesson.run.weights) < lesson.rho / 10
+    gaps = [gap(0, **lesson.puzzle) for gap in (lesson.single_run_gap, lesson.product_gap)]
+    says("{:.3f} against {:.3f}", *gaps, up=True)
     values = dict(zip(lesson.sizes, (each.value for each in lesson.issued), strict=True))
     assert values[1000] > 1 > 0.5 > values[20_000]
     for each, ramp, mistakes in zip(lesson.issued, lesson.ramp, lesson.mistakes, strict=True):
@@ -166,4 +174,6 @@ def exercises(lesson):
     beta = lesson.beta
     v = (1 + 2 * 100_000 * beta) ** 2 / 100_000 + 4 * 100_000 * beta**2
     direct = lesson.certificate.emp_risk + beta + np.sqrt(v * np.log(1 / 0.05) / 2)
-    lesson.says("would have been {:.3f}", direct, up=True)
+    lesson.says("would have been {:.3f}, and not {:.3f}", direct, lesson.certificate.value, up=True)
+    fee = np.sqrt(v) * (lesson.on_the_grid(0, 0.05).min() - np.sqrt(np.log(1 / 0.05) / 2))
+    lesson.says("Only {:.3f} of that difference", fee)

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 from scipy.stats import binomtest
 
-from pacbayes_teach import nets, sgd
+from pacbayes_teach import nets, sgd, stability
 from pacbayes_teach.distributions import kl, uniform
 
 
@@ -86,6 +86,11 @@ def certificates(lesson):
     assert 2000 < lesson.runs[1].log_ratio < 10_000
     assert 50 < lesson.runs[1].log_ratio / lesson.runs[0.1].log_ratio < 200
 
+    for alpha in (0.1, 1):
+        assert 24 < 100_000 * alpha**2 / lesson.runs[alpha].log_ratio < 36
+    beta0 = stability.logistic_lipschitz(strong_convexity=1) / 0.25
+    lesson.says("is about ${:.0f}/n$", (1 + 4 * beta0) ** 2 + 16 * beta0**2)
+
     x, y = lesson.problem.sample(10_000, rng=0)
     smaller = sgd.train_logistic(x, y, strong_convexity=1, steps=10_000, alpha=1, rng=1)
     for alpha, run in [(1, smaller), (1, lesson.runs[1]), (0.1, lesson.runs[0.1])]:
@@ -128,7 +133,9 @@ def noise(lesson):
     assert all(0.28 < max(r.noisy_share for r in records) < 0.39 for records in adaptive)
     assert 1.5 < error(adaptive) / error(plain) < 3
     assert all(records[-1].favourite_is_noisy.sum() >= 10 for records in adaptive)
-    assert error(trained(label_noise=0.3, alpha=4, tau=0.9)) > 0.3
+    locked = trained(label_noise=0.3, alpha=4, tau=0.9)
+    assert error(locked) > 0.3
+    assert np.median([r.step_kl for records in locked for r in records]) > np.log(1500 / 10)
 
     hasty = trained(label_noise=0.1, step_size=4)
     assert error(hasty) > 1.3 * error(plain)

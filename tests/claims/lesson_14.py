@@ -13,8 +13,8 @@ def plan(lesson):
     lesson.says("a table of {:d} breast biopsies. Each has {:d} measurements", *lesson.x.shape)
     assert 20 * 569 < 12_000
     assert lesson.readout("draw_forecast", rows=12_000)[0] > 0.04
-    lesson.says("you can hope for {:.3f}", *lesson.readout("draw_forecast"))
-    lesson.says("rises only to {:.3f}", *lesson.readout("draw_forecast", choices=100))
+    lesson.says("you can hope for {:.3f}", lesson.readout("draw_forecast")[0])
+    lesson.says("rises only to {:.3f}", lesson.readout("draw_forecast", choices=100)[0])
     lesson.says("for this plan is {:.3f}", lesson.forecast(469, 0.03, 1, 8), up=True)
     floor = lesson.forecast(569, 0, 0, 1)
     lesson.says("could not get less than {:.3f}", np.floor(1000 * floor) / 1000)
