@@ -24,6 +24,9 @@ EXERCISES: dict[str, Exercise] = {
             "That is the radius c: a valid bound, but the exact answer is smaller.": (
                 lambda kl, n, delta: (kl + np.log(2 * np.sqrt(n) / delta)) / n
             ),
+            "That is McAllester's √(c/2). Solve kl(0‖p) = c itself, without Pinsker.": (
+                lambda kl, n, delta: np.sqrt((kl + np.log(2 * np.sqrt(n) / delta)) / (2 * n))
+            ),
             "Maurer's 2√n is missing from the logarithm.": (
                 lambda kl, n, delta: 1 - np.exp(-(kl - np.log(delta)) / n)
             ),
@@ -60,6 +63,9 @@ EXERCISES: dict[str, Exercise] = {
             ),
             "Each λ gets a share of δ: divide, do not multiply.": (
                 lambda q, kl, n, delta, lams: np.min(_catoni(q, kl, n, delta * len(lams), lams))
+            ),
+            "That is the largest. They all hold together, so you may keep the smallest.": (
+                lambda q, kl, n, delta, lams: np.max(_catoni(q, kl, n, delta / len(lams), lams))
             ),
             "Those all hold together. Now keep the smallest.": (
                 lambda q, kl, n, delta, lams: _catoni(q, kl, n, delta / len(lams), lams)
