@@ -16,6 +16,7 @@ from tests.jupyter_lite import new_browser, serving, wait_until_ready
 from tools.course import NOTEBOOKS
 
 LESSONS = ("00_start_here.ipynb", "05_classical_bounds.ipynb")
+PROFILES = 3
 #: What static hosts compress. Wheels and pictures are compressed already.
 TEXT = {".css", ".html", ".ipynb", ".js", ".json", ".mjs", ".wasm"}
 _SLIDER = ".pacbayes-explorer .noUi-handle"
@@ -50,7 +51,8 @@ def first_slider(page: Page, link: str) -> float:
     page.goto("about:blank")
     start = time.perf_counter()
     page.goto(link)
-    page.locator(_SLIDER).first.wait_for(state="attached")
+    # A locator looks only twice a second.
+    page.wait_for_function(f"document.querySelector('{_SLIDER}')", polling=50)
     seconds = time.perf_counter() - start
     wait_until_ready(page)
     page.wait_for_timeout(3000)  # in which the bytecode is stored
@@ -77,16 +79,19 @@ def run(report: Report) -> None:
     rows = []
     with tempfile.TemporaryDirectory() as name, serving(Path(name)) as site, sync_playwright() as p:
         for lesson in LESSONS:
-            browser = new_browser(p, Path(name, lesson, "profile"))
-            page = browser.new_page()
-            site.sent.clear()
-            cold = first_slider(page, site.link(lesson))
-            files = [(file.suffix, file.read_bytes()) for file in site.sent]
+            visits = []
+            for profile in range(PROFILES):
+                with new_browser(p, Path(name, lesson, str(profile))) as browser:
+                    page = browser.new_page()
+                    site.sent.clear()
+                    cold = first_slider(page, site.link(lesson))
+                    files = [(file.suffix, file.read_bytes()) for file in site.sent]
+                    visits.append((cold, first_slider(page, site.link(lesson))))
+                    if not profile:
+                        ours, theirs = drag(page), on_the_desktop(page, Path(name, lesson), lesson)
+            cold, warm = map(median, zip(*visits, strict=True))
             raw = sum(len(data) for _, data in files) / 1e6
             sent = sum(len(gzip.compress(d, 6) if kind in TEXT else d) for kind, d in files) / 1e6
-            warm, ours = first_slider(page, site.link(lesson)), drag(page)
-            theirs = on_the_desktop(page, Path(name, lesson), lesson)
-            browser.close()
             cells = {
                 "cold": (f"{cold:.1f}", cold <= 15),
                 "warm": (f"{warm:.1f}", warm <= 8),

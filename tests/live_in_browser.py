@@ -255,6 +255,19 @@ def test_keys_touch_an_edited_formula_and_saving_a_view(page, site):
     expect(type_into(page, "twice", "import torch")).to_contain_text("does not run in a browser")
 
 
+def test_what_the_start_postponed_works_when_a_learner_wants_it(page, site):
+    open_lesson(page, site, FIRST)
+    for code, expected in [
+        ("import scipy.linalg; print(scipy.linalg.solve([[2, 0], [0, 4]], [2, 8]))", "[1. 2.]"),
+        ("from numpy.polynomial import Polynomial; print(Polynomial([1, 2])(3))", "7.0"),
+        ("import scipy; print(type(np.testing), type(scipy.linalg))", "<class 'module'> " * 2),
+        ("help(Explorer)", "Sliders around an ordinary matplotlib function"),
+        ("%pip install -q numpy\nimport piplite; print(piplite.piplite._PIPLITE_URLS)", "all.json"),
+    ]:
+        assert expected.strip() in in_the_kernel(page, code)
+    expect(type_into(page, "check(", "Slider('a', 9, 0, start=1)")).to_contain_text("raise Value")
+
+
 def test_publishing_again_changes_only_a_lesson_that_was_not_edited(page, site):
     def publish(words):
         notebook = json.loads(original)

@@ -121,12 +121,14 @@ class Screen:
         self.image.value = frame.png
         self.readout.value = _lines(frame.readout)
 
-    def display(self, still: Still) -> None:
+    def display(self, make_still: Callable[[], Still]) -> None:
+        """The widget goes first, so the browser draws it while the still is compressed."""
         # Raw, with no text/plain, so that nothing is left of it once a notebook is stripped.
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
         display({"application/vnd.jupyter.widget-view+json": view}, raw=True)
         if _colab.here():  # nothing would hide the still
             return
+        still = make_still()
         still.send(self.widget.model_id)
         self.watched = not building()
         self.replace(still)  # nbval skips updates, so only they may differ from the built lesson

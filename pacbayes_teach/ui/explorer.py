@@ -137,7 +137,7 @@ class Explorer:
         )
 
     def _ipython_display_(self) -> None:
-        self._screen.display(self._still())
+        self._screen.display(self._still)
 
 
 def still(draw: Callable[..., object], /, *, panels: Panels = 1) -> None:

@@ -277,5 +277,5 @@ class LivePanel:
     def _ipython_display_(self) -> None:
         if _outputs.building():
             self.run()
-        self._screen.display(self._still())
+        self._screen.display(self._still)
         self._keep()

@@ -1,13 +1,17 @@
 """What a kernel does in a browser before its first cell. `python.js` imports this."""
 
 import asyncio
+import functools
 import gc
+import inspect
 import io
 import logging
 import marshal
 import re
 import sys
+import time
 import zipimport
+from importlib import import_module
 from importlib._bootstrap_external import _code_to_hash_pyc
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_hash
@@ -18,7 +22,7 @@ from zipfile import ZipFile
 
 import lesson_page
 import pyodide_js
-from pacbayes_wheels import Later, Wheels
+from pacbayes_wheels import Wheels, postponing
 from pyodide.ffi import to_js
 
 #: Pyodide fetches the packages that a cell imports, but cannot see those that a call will import.
@@ -28,6 +32,9 @@ LATE_IMPORTS = {
     "read_table": "pandas",
     "estimators": "scikit-learn pandas",
 }
+
+#: Stands for the module behind ``%pip``, and takes the kernel's settings, until a cell needs it.
+PIP = SimpleNamespace()
 
 STANDARD_LIBRARY = "/lib/python312.zip"
 #: The modules that Python had to compile as it booted.
@@ -43,7 +50,7 @@ class Bytecode:
 
     def __init__(self) -> None:
         self.known = marshal.loads(lesson_page.compiled.to_bytes()) if lesson_page.compiled else {}
-        self.timer: asyncio.Handle | None = None
+        self.latest = 0.0  # when something was last compiled, if that has not been kept yet
 
     def compile(self, path: str, source: bytes) -> CodeType:
         stamp = source_hash(source)  # which also changes with Python's version
@@ -51,12 +58,15 @@ class Bytecode:
             return marshal.loads(self.known[path][1])
         code = compile(source, path, "exec", dont_inherit=True)
         self.known[path] = stamp, marshal.dumps(code)
-        if self.timer:
-            self.timer.cancel()
-        self.timer = asyncio.get_event_loop().call_later(2, self.keep)  # once the imports rest
+        if not self.latest:
+            self.task = asyncio.ensure_future(self.keep())
+        self.latest = time.monotonic()
         return code
 
-    def keep(self) -> None:
+    async def keep(self) -> None:
+        while time.monotonic() < self.latest + 2:  # until the imports rest
+            await asyncio.sleep(0.5)
+        self.latest = 0.0
         lesson_page.keep("bytecode", to_js(marshal.dumps(self.known)))
         if BOOTED:
             keep_standard_library()
@@ -77,6 +87,9 @@ async def fetch_late_imports(lines: list[str]) -> list[str]:
     for call, packages in LATE_IMPORTS.items():
         if any(call in line for line in lines):
             await pyodide_js.loadPackage(to_js(packages.split()))
+    if sys.modules["piplite.piplite"] is PIP and re.search(r"%pip|piplite", "".join(lines)):
+        del sys.modules["piplite"], sys.modules["piplite.piplite"]
+        vars(import_module("piplite.piplite")).update(vars(PIP))
     return lines
 
 
@@ -93,24 +106,10 @@ def download(path: Path) -> Path:
     return Path(path.name)
 
 
-def import_special_functions() -> None:
-    """`scipy.special` holds on to these subpackages, and the lessons' calls never reach them."""
-    import numpy
-    import scipy
-
-    unused = [(scipy, "linalg")] + [(numpy, name) for name in ("f2py", "fft", "testing")]
-    for package, name in unused:
-        setattr(package, name, Later(f"{package.__name__}.{name}"))
-    import scipy.special
-
-    for package, name in unused:
-        delattr(package, name)  # the learner gets the real one
-
-
 def start() -> None:
     lesson_page.starting(0.05)
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
-    sys.meta_path.insert(0, Wheels(wheel.to_bytes() for wheel in lesson_page.wheels.splice(0)))
+    sys.meta_path.insert(0, Wheels(wheel.to_bytes() for wheel in lesson_page.archives.splice(0)))
     bytecode = Bytecode()
     SourceFileLoader.source_to_code = lambda _, source, path: bytecode.compile(path, source)
     zipimport._compile_source = bytecode.compile  # the standard library
@@ -118,14 +117,20 @@ def start() -> None:
     logging.getLogger("matplotlib.font_manager").addFilter(lambda r: "font cache" not in r.msg)
 
     sys.modules["IPython.terminal.embed"] = SimpleNamespace(embed=None)  # there is no terminal
+    sys.modules["piplite"] = SimpleNamespace(piplite=PIP)
+    sys.modules["piplite.piplite"] = PIP
+    inspect.cleandoc = functools.cache(inspect.cleandoc)  # matplotlib repeats it for each artist
 
-    import pyodide_kernel
+    with postponing("pydoc", "stack_data"):
+        import pyodide_kernel
 
-    pyodide_kernel.kernel_instance.lite_transform_manager.line_transforms.append(fetch_late_imports)
+    transforms = pyodide_kernel.kernel_instance.lite_transform_manager.line_transforms
+    transforms.insert(0, fetch_late_imports)
     pyodide_kernel.ipython_shell.Completer.use_jedi = False  # it is not fetched
 
     lesson_page.starting(0.3)
-    import_special_functions()
+    with postponing("scipy.linalg", "numpy.f2py", "numpy.polynomial", "numpy.testing"):
+        import scipy.special  # noqa: F401
     lesson_page.starting(0.6)
     import pacbayes_teach.exercises  # noqa: F401  (every lesson will, and the page is still busy)
     from pacbayes_teach.ui import LivePanel, _saving

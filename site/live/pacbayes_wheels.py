@@ -1,10 +1,13 @@
-"""An importer that unpacks each module of a wheel when it is first needed. Most never are."""
+"""Unpack a wheel's module, or import one, only when it is first needed. Most never are."""
 
+import ctypes
 import io
 import re
+import sys
 import sysconfig
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
@@ -13,8 +16,9 @@ from typing import Any
 from zipfile import ZipFile
 
 _MODULE = re.compile(r"([\w/]+?)(?:/__init__)?\.(?:py|(?:cpython-[\w-]+\.)?so)")
-#: Matplotlib would parse each of these for its list of fonts, and a lesson draws with none.
-_UNUSED = ".afm"
+_SHARED = re.compile(r"lib\w+\.so")
+#: Files for compilers and type checkers, and a kind of font that matplotlib would parse in vain.
+_UNUSED = (".h", ".pxd", ".pyi", ".pyx", ".afm")
 
 
 class Wheels:
@@ -24,11 +28,13 @@ class Wheels:
         self.data: dict[str, list[tuple[ZipFile, str]]] = defaultdict(list)
         for wheel in (ZipFile(io.BytesIO(content)) for content in wheels):
             for path in wheel.namelist():
-                if module := _MODULE.fullmatch(path):
-                    self.modules[module[1].replace("/", ".")] = wheel, path
+                if _SHARED.fullmatch(path):
+                    link(path, wheel.read(path))
                 elif ".dist-info/METADATA" in path:
                     self.unpack(wheel, path)
-                elif not path.endswith(("/", _UNUSED)):
+                elif module := _MODULE.fullmatch(path):
+                    self.modules[module[1].replace("/", ".")] = wheel, path
+                elif not path.endswith(("/", *_UNUSED)):
                     self.data[path.partition("/")[0]].append((wheel, path))
         self.folders = {name.rpartition(".")[0] for name in self.modules}
 
@@ -46,11 +52,35 @@ class Wheels:
         return target
 
 
+def link(name: str, library: bytes) -> None:
+    """Modules ask for it by its bare name, which only a file in the working folder has."""
+    Path(name).write_bytes(library)
+    ctypes.CDLL(name)
+    Path(name).unlink()
+
+
 class Later:
     """Stands for a module, which is imported when something in it is first used."""
+
+    __spec__ = None
 
     def __init__(self, name: str) -> None:
         self.__name__ = name
 
     def __getattr__(self, attribute: str) -> Any:
         return getattr(import_module(self.__name__), attribute)
+
+
+@contextmanager
+def postponing(*names: str) -> Iterator[None]:
+    """What is imported meanwhile gets stand-ins for these modules. A learner gets the real ones."""
+    places = []
+    for name in names:
+        package, _, child = name.rpartition(".")
+        place = vars(import_module(package)) if package else sys.modules
+        place.setdefault(child, Later(name))
+        places.append((place, child))
+    yield
+    for place, child in places:
+        if isinstance(place[child], Later):
+            del place[child]
