@@ -1,5 +1,6 @@
-"""Each lesson's core fits one sitting, by a rule of thumb. No learner has been timed."""
+"""A core fits one sitting, by a rule of thumb, and leads on. No learner has been timed."""
 
+import itertools
 import re
 
 import nbformat
@@ -31,3 +32,12 @@ def test_the_core_takes_what_it_says_and_at_most_90_minutes(path):
     core = cells[: min(further, default=None)]
     stated = int(re.search(r"Time: about (\d+) minutes", "".join(c.source for c in core))[1])
     assert stated - 15 <= minutes(core) <= stated <= 90
+
+
+@pytest.mark.parametrize(
+    ("path", "following"), list(itertools.pairwise(lessons())), ids=lambda path: path.stem
+)
+def test_the_recap_leads_to_the_next_lesson(path, following):
+    """A live lesson has no list of files beside it."""
+    text = "\n".join(cell.source for cell in nbformat.read(path, as_version=4).cells)
+    assert f"]({following.name})" in text.partition("## Recap")[2].partition("## Going further")[0]
