@@ -324,12 +324,16 @@ def test_links_lead_to_a_cell_to_another_lesson_and_to_the_docs(page, site):
     place = max(k for k, cell in enumerate(cells) if cell.get("attachments"))
     page.context.route("**/python.json", lambda request: request.abort())  # none is needed
     page.on("dialog", lambda dialog: pytest.fail("there is no unsaved work to warn of"))
+    page.goto(site.link(LESSONS[6]))
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.context?.isReady")
+    page.evaluate("jupyterapp.shell.currentWidget.context.save()")  # as an edit would
     page.goto(f"{site.link(LESSONS[13])}&cell={cells[place].id}")
     cell = page.locator(".jp-Notebook .jp-Cell").nth(place)
     expect(cell.locator("img")).to_be_in_viewport()
     for link, address in [
         (cell.get_by_role("link", name="GPU"), "**/course/docs/browser.html#cells-that-need-torch"),
         (page.locator(f".jp-Cell a[href*='{LESSONS[1]}']").first, site.link(LESSONS[1])),
+        (page.get_by_role("link", name="06", exact=True).first, site.link(LESSONS[6])),
     ]:
         with page.context.expect_page() as opened:
             link.click()

@@ -101,14 +101,15 @@ addEventListener("keydown", (event) => {
   control.addEventListener("keydown", (e) => e === event && e.stopPropagation(), { once: true });
 }, true);
 
-// The notebook points each relative link into its own files. Lead it to the live lesson, or to the docs.
+// The notebook points each relative link into its own files, or at a blob if the learner has edited that
+// file. Lead it to the live lesson, or to the docs.
 for (const type of ["pointerdown", "click"]) {
   addEventListener(type, (event) => {
-    const link = event.target.closest?.(".jp-Cell a[target=_blank]");
-    if (link?.origin !== location.origin) return;
-    link.href = link.href
-      .replace("/live/files/docs/", "/docs/")
-      .replace(/\/live\/files\/([^#?]+\.ipynb)/, "/live/notebooks/index.html?path=$1");
+    const link = event.target.closest?.(".jp-Cell a[data-commandlinker-args]");
+    if (!link) return;
+    const { path, id } = JSON.parse(link.dataset.commandlinkerArgs);
+    const lesson = `index.html?path=${encodeURIComponent(path)}${id}`;
+    link.href = path.endsWith(".ipynb") ? lesson : link.href.replace("/live/files/docs/", "/docs/");
     event.stopPropagation();
   }, true);
 }
