@@ -6,11 +6,13 @@ that it can reach, and the others' results are put back from those notes.
 
 import ast
 import builtins
+import copy
 import functools
 import itertools
 import runpy
 import subprocess
 import sys
+import textwrap
 import traceback
 from pathlib import Path
 
@@ -19,6 +21,20 @@ from IPython.utils.capture import capture_output
 
 from pacbayes_teach.builder import folding, notebook, slides
 from pacbayes_teach.ui import Choice, Explorer, LivePanel
+
+#: Arguments for which a bound charges. A learner will ask what happens if it does not.
+CHARGES = {
+    "bits",
+    "chi2",
+    "delta",
+    "epsilon",
+    "kept",
+    "kl",
+    "log_xi",
+    "posterior",
+    "price",
+    "share",
+}
 
 
 def faults(source, claims):
@@ -47,6 +63,24 @@ def edited(source, node, edit):
     text = "".join(lines[span])
     lines[span] = [text.replace(*edit, 1) if edit else f"{' ' * node.col_offset}@_shrunk\n{text}"]
     return "".join(lines)
+
+
+def unpaid(source, node):
+    """Each charge, and the source with a 0 for the largest term that is its only use."""
+    arguments, seen = {argument.arg for argument in node.args.args}, set()
+    lines, before = source.splitlines(), names_in(ast.unparse(node)) & arguments
+    for k, term in enumerate(ast.walk(node)):
+        if isinstance(term, ast.BinOp) and isinstance(term.op, ast.Add):
+            for side in ("left", "right"):
+                changed = copy.deepcopy(node)
+                setattr(list(ast.walk(changed))[k], side, ast.Constant(0))
+                text = ast.unparse(changed)
+                lost = frozenset(before - names_in(text))
+                if lost and lost <= CHARGES and lost not in seen:
+                    seen.add(lost)
+                    text = textwrap.indent(text, " " * node.col_offset)
+                    whole = [*lines[: node.lineno - 1], text, *lines[node.end_lineno :]]
+                    yield " and ".join(sorted(lost)), "\n".join(whole)
 
 
 class Shrunk:
@@ -112,6 +146,11 @@ class Lesson:
             live = list(views(shown))
         return live + [out.data["image/png"] for out in captured.outputs if "image/png" in out.data]
 
+    def raised(self, error):
+        frames = traceback.extract_tb(error.__traceback__)
+        where = " in ".join(f.name for f in reversed(frames) if f.filename == "<lesson>")
+        return f"an edit raises {error!r}, in {where}, of the cell: {self.latest}"
+
     def go_to(self, place):
         self.variables.clear()
         self.variables.update(self.before[place])
@@ -160,6 +199,11 @@ def check(cells, declared, edits):
         return
     lesson = Lesson(sources)
     for name, place, node in found:
+        for charge, source in unpaid(sources[place], node):
+            try:
+                lesson.run_all(name, place, source)
+            except Exception as error:
+                yield f"{name}: without {charge}, {lesson.raised(error)}"
         source = edited(sources[place], node, edits.get(name))
         shrunk = builtins._shrunk = Shrunk()
         try:
@@ -174,9 +218,7 @@ def check(cells, declared, edits):
                 elif lesson.redraw(place, sources[place], picture) != lesson.pictures[picture]:
                     yield f"{name}: undoing the edit does not bring back {drawing}'s picture"
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            where = " in ".join(f.name for f in reversed(frames) if f.filename == "<lesson>")
-            yield f"{name}: an edit raises {error!r}, in {where}, of the cell: {lesson.latest}"
+            yield f"{name}: {lesson.raised(error)}"
 
 
 if __name__ == "__main__":

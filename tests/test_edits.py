@@ -71,3 +71,12 @@ def test_the_declaration_must_match_the_lesson(faults):
         "new: FORMULAS must list its pictures",
         "old: no visible cell defines it",
     ]
+
+
+def test_a_picture_must_survive_a_deleted_charge(faults):
+    lesson = [
+        code("def bound(q, price):\n    return q + price / 10"),
+        explorer("indexed", "bound(k, np.ones(2))[0]"),
+    ]
+    (fault,) = faults(*lesson, FORMULAS={"bound": ["indexed"]})
+    assert fault.startswith("bound: without price, an edit raises")

@@ -88,6 +88,9 @@ EXERCISES: dict[str, Exercise] = {
             "That is valid, but counts each set of rows once for each of its orders.": sqrt(
                 2 * 10 * log(2000) / 1000
             ),
+            "Count sets of rows, chosen from all 2n examples in the pairs.": sqrt(
+                2 * 10 * log(1000) / 1000
+            ),
             "That is the ceiling on CMI. Now put it into the bound.": log(comb(2000, 10)),
         },
     ),

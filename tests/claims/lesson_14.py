@@ -74,12 +74,12 @@ def biopsies(lesson):
 
 
 def leak(lesson):
-    honest, leaky = np.transpose([lesson.readout("draw_leak", rng=k)[1:] for k in range(20)])
+    honest, leaky = np.transpose([lesson.readout("draw_leak", rng=k)[1:3] for k in range(20)])
     assert leaky.max() < 0.25
     assert honest.min() > 0.5
     few = [lesson.curves("draw_leak", columns=100, rng=k)["ranked on all rows"] for k in range(20)]
     dips = np.min(few, axis=1)
-    assert dips[0] < 0.5
+    assert dips[0] <= lesson.readout("draw_leak", columns=100, rng=0)[-1] < 0.5
     assert np.mean(dips < 0.5) > 0.5
     assert dips.min() > leaky.max()
     assert lesson.fails(seen=100).high < 0.05
