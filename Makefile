@@ -23,7 +23,7 @@ notebooks: env  ## rebuild notebooks/ from notebooks/src/; ARGS="01 03" picks le
 	$(BIN)/pacbayes-teach build $(patsubst %,notebooks/src/%*.md,$(or $(ARGS),[0-9])) --to notebooks
 
 site: env  ## build the website in site/_build/html/, from the committed notebooks; see docs/browser.md
-	$(BIN)/python -m tools.website $(if $(NO_BOOK),--no-book)
+	$(BIN)/python -m tools.website $(if $(NO_BOOK),--no-book) $(if $(PRECOMPILE),--precompile)
 
 book: env  ## build the website and print it, into site/_build/html/downloads/
 	$(BIN)/python -m tools.website --book

@@ -1,6 +1,7 @@
 """Live lessons on localhost: the wait, the download, and a drag against the desktop's."""
 
 import gzip
+import json
 import os
 import shutil
 import tempfile
@@ -8,7 +9,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, Playwright, sync_playwright
 
 from benchmarks.report import Report
 from tests.jupyter_lab import running_lab
@@ -59,6 +60,16 @@ def first_slider(page: Page, link: str) -> float:
     return seconds
 
 
+def with_no_bytecode(playwright: Playwright, profile: Path, link: str, settings: Path) -> float:
+    """A first visit to a site that was not precompiled."""
+    published = settings.read_bytes()
+    settings.write_text(json.dumps(json.loads(published) | {"precompiled": False}))
+    with new_browser(playwright, profile) as browser:
+        seconds = first_slider(browser.new_page(), link)
+    settings.write_bytes(published)
+    return seconds
+
+
 def on_the_desktop(page: Page, home: Path, lesson: str) -> float:
     (home / "course").mkdir(parents=True)
     shutil.copy(NOTEBOOKS / lesson, home / "course")
@@ -90,6 +101,9 @@ def run(report: Report) -> None:
                     if not profile:
                         ours, theirs = drag(page), on_the_desktop(page, Path(name, lesson), lesson)
             cold, warm = map(median, zip(*visits, strict=True))
+            plain = with_no_bytecode(
+                p, Path(name, lesson, "plain"), site.link(lesson), site.folder / "python.json"
+            )
             raw = sum(len(data) for _, data in files) / 1e6
             sent = sum(len(gzip.compress(d, 6) if kind in TEXT else d) for kind, d in files) / 1e6
             cells = {
@@ -99,7 +113,7 @@ def run(report: Report) -> None:
                 "download": (f"{sent:.1f}", sent <= 50),
             }
             judged = [report.judged(f"{lesson[:2]} {what}", *cell) for what, cell in cells.items()]
-            rows.append([lesson[:2], *judged, f"{raw:.1f}"])
+            rows.append([lesson[:2], *judged, f"{raw:.1f}", f"{plain:.1f}"])
     header = ["Lesson", "First slider, cold, s (target 15)", "Warm, s (8)"]
     header += ["Drag, ms, browser / desktop (2×)", "MB with gzip (50)", "MB without"]
-    report.table(header, rows)
+    report.table([*header, "Cold, not precompiled, s"], rows)

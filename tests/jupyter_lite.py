@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tools.deck import CHROMIUM, PATIENCE
 from tools.website import live
+from tools.website.bytecode import precompile
 
 OFFLINE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 _RUN = """async code => {
@@ -51,6 +52,7 @@ def serving(root):
     assert os.environ.get("PYODIDE"), "name a folder of Pyodide in $PYODIDE; see docs/browser.md"
     with Site(root) as site:
         live.build(site.folder, Path(os.environ["PYODIDE"]))
+        precompile(site.folder)
         threading.Thread(target=site.serve_forever, daemon=True).start()
         try:
             yield site

@@ -1,8 +1,11 @@
 """The live lessons, in Chromium. `make live-check` runs this file, and `make test` does not."""
 
+import gzip
 import json
 import os
 import re
+import shutil
+import zipfile
 
 import nbformat
 import pytest
@@ -16,6 +19,7 @@ from pacbayes_teach.homework.handout import notebook
 from test_homework import Course, new
 from tools.deck import PATIENCE
 from tools.website import ROOT, links, live
+from tools.website.bytecode import precompile
 
 LESSONS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
 FIRST = LESSONS[0]
@@ -262,10 +266,46 @@ def test_what_the_start_postponed_works_when_a_learner_wants_it(page, site):
         ("from numpy.polynomial import Polynomial; print(Polynomial([1, 2])(3))", "7.0"),
         ("import scipy; print(type(np.testing), type(scipy.linalg))", "<class 'module'> " * 2),
         ("help(Explorer)", "Sliders around an ordinary matplotlib function"),
+        ("import inspect; print(inspect.getsource(np.flip))", "def flip(m, axis=None):"),
+        ("import scipy.sparse; print(scipy.sparse.eye(3).tocsr().sum())", "3.0"),
         ("%pip install -q numpy\nimport piplite; print(piplite.piplite._PIPLITE_URLS)", "all.json"),
     ]:
         assert expected.strip() in in_the_kernel(page, code)
     expect(type_into(page, "check(", "Slider('a', 9, 0, start=1)")).to_contain_text("raise Value")
+    expect(type_into(page, "Slider('a'", "np.linspace(0, 1, -1)")).to_contain_text("raise Value")
+
+
+def test_published_bytecode_is_used_unless_its_source_has_changed(page, site):
+    """The bytecode is marked, so that Python can say which of the two it ran."""
+    bytecode, library = site.folder / f"bytecode-{live.PYODIDE}.bin", site.folder / "library.zip"
+    originals = {file: file.read_bytes() for file in (bytecode, library)}
+    marked = gzip.decompress(originals[bytecode]).replace(b"Sliders around", b"Cached, around")
+    marked = marked.replace(b"Reverse the order of", b"Cached: the order of")
+    with zipfile.ZipFile(library) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    files["pacbayes_teach/ui/explorer.py"] += b"# a new edition"
+    try:
+        bytecode.write_bytes(gzip.compress(marked, 1))
+        library.write_bytes(live.zipped(files))
+        open_lesson(page, site, FIRST)
+        said = in_the_kernel(page, "print(np.flip.__doc__.split()[0], Explorer.__doc__.split()[0])")
+        assert said == "Cached: Sliders\n"
+    finally:
+        for file, content in originals.items():
+            file.write_bytes(content)
+
+
+def test_a_lesson_runs_when_no_bytecode_arrives(page, site):
+    page.context.route("**/*.bin", lambda request: request.fulfill(body="not gzip"))
+    open_lesson(page, site, FIRST)
+    expect_a_move(page, drag)
+
+
+def test_precompiling_with_pyodide_out_of_reach_says_so(site, tmp_path):
+    shutil.copy(site.folder / "python.js", tmp_path)
+    (tmp_path / "python.json").write_text(json.dumps({"address": "absent/", "wanted": []}))
+    with pytest.raises(SystemExit, match=r"did not start.*pyodide-lock.json could not be fetched"):
+        precompile(tmp_path)
 
 
 def test_publishing_again_changes_only_a_lesson_that_was_not_edited(page, site):

@@ -26,7 +26,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: make lint
-      - run: make site
+      - run: make site PRECOMPILE=1
       - run: make test
       - run: make sweeps
       - uses: actions/upload-pages-artifact@v5

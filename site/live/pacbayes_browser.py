@@ -11,14 +11,15 @@ import re
 import sys
 import time
 import zipimport
+from collections.abc import Callable
 from importlib import import_module
 from importlib._bootstrap_external import _code_to_hash_pyc
 from importlib.machinery import SourceFileLoader
-from importlib.util import source_hash
 from pathlib import Path
 from types import CodeType, SimpleNamespace
 from typing import Any
 from zipfile import ZipFile
+from zlib import crc32
 
 import lesson_page
 import pyodide_js
@@ -53,10 +54,12 @@ class Bytecode:
         self.latest = 0.0  # when something was last compiled, if that has not been kept yet
 
     def compile(self, path: str, source: bytes) -> CodeType:
-        stamp = source_hash(source)  # which also changes with Python's version
+        return self.load(path, crc32(source), lambda: source)
+
+    def load(self, path: str, stamp: int, read: Callable[[], bytes]) -> CodeType:
         if path in self.known and self.known[path][0] == stamp:
             return marshal.loads(self.known[path][1])
-        code = compile(source, path, "exec", dont_inherit=True)
+        code = compile(read(), path, "exec", dont_inherit=True)
         self.known[path] = stamp, marshal.dumps(code)
         if not self.latest:
             self.task = asyncio.ensure_future(self.keep())
@@ -80,7 +83,7 @@ def keep_standard_library() -> None:
             path = BOOTED.pop()
             code = compile(archive.read(path), f"{STANDARD_LIBRARY}/{path}", "exec")
             archive.writestr(f"{path}c", _code_to_hash_pyc(code, bytes(8), checked=False))
-    lesson_page.keep(f"stdlib-{pyodide_js.version}", to_js(content.getvalue()))
+    lesson_page.keep("stdlib", to_js(content.getvalue()))
 
 
 async def fetch_late_imports(lines: list[str]) -> list[str]:
@@ -109,8 +112,10 @@ def download(path: Path) -> Path:
 def start() -> None:
     lesson_page.starting(0.05)
     gc.set_threshold(100_000)  # imports make many objects, and no garbage
-    sys.meta_path.insert(0, Wheels(wheel.to_bytes() for wheel in lesson_page.archives.splice(0)))
     bytecode = Bytecode()
+    wheels = (wheel.to_bytes() for wheel in lesson_page.archives.splice(0))
+    sys.meta_path.insert(0, Wheels(wheels, bytecode.load))
+    lesson_page.linked()
     SourceFileLoader.source_to_code = lambda _, source, path: bytecode.compile(path, source)
     zipimport._compile_source = bytecode.compile  # the standard library
     sys.meta_path.append(SimpleNamespace(find_spec=refuse_torch))
