@@ -268,6 +268,9 @@ def test_what_the_start_postponed_works_when_a_learner_wants_it(page, site):
         ("help(Explorer)", "Sliders around an ordinary matplotlib function"),
         ("import inspect; print(inspect.getsource(np.flip))", "def flip(m, axis=None):"),
         ("import scipy.sparse; print(scipy.sparse.eye(3).tocsr().sum())", "3.0"),
+        ("import matplotlib.dates as d; print(d.num2date(0, 'UTC'))", "1970-01-01 00:00:00+00:00"),
+        ("import pandas as pd; print(pd.Timestamp(0, tz='Asia/Tokyo'))", "09:00:00+09:00"),
+        ("import wcwidth; print('width', wcwidth.wcswidth('kl'))", "width 2"),
         ("%pip install -q numpy\nimport piplite; print(piplite.piplite._PIPLITE_URLS)", "all.json"),
     ]:
         assert expected.strip() in in_the_kernel(page, code)

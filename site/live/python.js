@@ -25,12 +25,12 @@ function shelveSymbols(table) {
 
 async function prepare() {
   const fresh = { cache: "no-cache" }; // these two change when the site is published again
-  const { address, wanted, precompiled } = await (await download("python.json", fresh)).json();
+  const { address, wanted, unwanted, precompiled } = await (await download("python.json", fresh)).json();
   const indexURL = new URL(address, location).href;
   const { info, packages: lock } = await (await download(`${indexURL}pyodide-lock.json`)).json();
   const names = new Set(wanted);
   for (const name of names) lock[name].depends.forEach((other) => names.add(other.replaceAll("_", "-")));
-  const packages = [...names].map((name) => lock[name]);
+  const packages = [...names].filter((name) => !unwanted.includes(name)).map((name) => lock[name]);
 
   let done = 0;
   const steps = packages.length + 2;

@@ -20,6 +20,8 @@ PYODIDE = "0.27.7"
 MAKERS = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
 #: What every lesson needs from Pyodide. Others are fetched when a cell imports them.
 PACKAGES = ["micropip", "ipython", "matplotlib", "scipy"]
+#: Pyodide lists these as their dependencies, but they serve a terminal, or only pandas.
+UNUSED = ["prompt-toolkit", "wcwidth", "pytz"]
 EXTENSIONS = Path(sys.prefix, "share", "jupyter", "labextensions")
 KERNEL = EXTENSIONS / "@jupyterlite" / "pyodide-kernel-extension"
 
@@ -45,7 +47,7 @@ def build(target: Path, pyodide: Path | None, notebooks: Path = ROOT / "notebook
         if done.returncode:
             raise SystemExit(f"JupyterLite's build failed:\n{done.stdout}{done.stderr}")
     (target / "library.zip").write_bytes(_library())
-    python = {"address": "pyodide/" if pyodide else MAKERS, "wanted": PACKAGES}
+    python = {"address": "pyodide/" if pyodide else MAKERS, "wanted": PACKAGES, "unwanted": UNUSED}
     (target / "python.json").write_text(json.dumps(python), encoding="utf-8")
     for name in ("lesson.js", "lesson.css", "python.js"):
         shutil.copy(SOURCE / name, target)
