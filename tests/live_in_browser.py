@@ -90,7 +90,6 @@ def first_slider(page):
     explorer = page.locator(".pacbayes-explorer:has(.noUi-handle)").first
     row = explorer.locator(".widget-hbox:has(> .widget-hslider)").first
     row.evaluate("row => row.scrollIntoView({block: 'center'})")
-    page.wait_for_timeout(300)  # cells that come into sight are laid out, and must not push it away
     expect(row).to_be_in_viewport()
     return explorer.locator("img"), row.locator(".noUi-handle"), row.get_by_role("textbox")
 
@@ -383,6 +382,30 @@ def test_links_lead_to_a_cell_to_another_lesson_and_to_the_docs(page, site):
         opened.value.wait_for_url(address, wait_until="commit")
         opened.value.close()
     page.reload()
+
+
+def test_a_reader_keeps_their_place_as_the_lesson_runs_and_a_jump_lands_true(page, site):
+    lesson = LESSONS[6]
+    stored = nbformat.read(site.folder / "files" / lesson, as_version=4).cells
+    place = next(k for k, cell in enumerate(stored) if cell.source.startswith("## 4"))
+    page.goto(f"{site.link(lesson)}&cell={stored[place].id}")
+    cells = page.locator(".jp-Notebook .jp-Cell")
+    heading = cells.nth(place).locator("h2")
+    expect(heading).to_be_in_viewport()
+    page.wait_for_timeout(1000)
+    before = heading.bounding_box()["y"]
+    wait_until_ready(page)
+    page.wait_for_timeout(1000)
+    assert heading.bounding_box()["y"] == pytest.approx(before, abs=5)
+
+    drift = """async cell => {
+        cell.scrollIntoView({block: "end"});
+        const top = cell.getBoundingClientRect().top;
+        await new Promise(later => setTimeout(later, 300));
+        return cell.getBoundingClientRect().top - top;
+    }"""
+    drifts = [cell.evaluate(drift) for cell in cells.all()[::7]]
+    assert max(map(abs, drifts)) < 5
 
 
 def test_homework_is_uploaded_answered_downloaded_and_marked(page, site, tmp_path):

@@ -62,10 +62,17 @@ async function runCells({ content, sessionContext }) {
   let errors = 0;
   for (const [place, cell] of cells.entries()) {
     say("Running the lesson…", place / cells.length);
+    cell.node.style.setProperty("--held", `${cell.node.offsetHeight}px`);
     const reply = cell.isDisposed || await cell.constructor.execute(cell, sessionContext).catch(() => {});
     errors += reply?.content?.status === "error";
   }
   say(errors ? `Ready, but ${errors} of the cells raised an error.` : "Ready.");
+  // Every cell now takes its true height (see lesson.css). The one in the middle of the screen stays there.
+  const box = (cell) => cell.node.getBoundingClientRect();
+  const middle = content.widgets.find((cell) => box(cell).bottom > innerHeight / 2) ?? content.widgets[0];
+  const { top } = box(middle);
+  bar.className ||= "ready";
+  content.outerNode.scrollBy(0, box(middle).top - top);
 }
 
 // This comes before the notebook's own listener, which would take new outputs for unsaved work.
