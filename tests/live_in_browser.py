@@ -397,6 +397,7 @@ def test_a_reader_keeps_their_place_as_the_lesson_runs_and_a_jump_lands_true(pag
     wait_until_ready(page)
     page.wait_for_timeout(1000)
     assert heading.bounding_box()["y"] == pytest.approx(before, abs=5)
+    expect(page.locator(".jp-Cell.jp-mod-selected")).to_have_text([cells.nth(place).text_content()])
 
     drift = """async cell => {
         cell.scrollIntoView({block: "end"});

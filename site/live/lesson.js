@@ -127,7 +127,10 @@ const { context, content } = panel;
 new ResizeObserver(() => app.shell.update()).observe(bar);
 keepEdits(context);
 const linked = content.widgets.find((cell) => cell.model.id === asked.get("cell"));
-if (linked) linked.ready.then(() => content.scrollToCell(linked, "start"));
+linked?.ready.then(() => {
+  content.activeCellIndex = content.widgets.indexOf(linked); // or else the title would stay selected with it
+  content.scrollToCell(linked, "start");
+});
 const lesson = context.path.match(/^(\d\d(?:_[a-z]+)+)\.ipynb$/);
 if (lesson) bar.querySelector("#lesson-page").href = `../../notebooks/${lesson[1]}.html`;
 Object.assign(bar.querySelector("#lesson-again"), { disabled: !lesson, onclick: () => startAgain(panel, app.serviceManager.contents) });
